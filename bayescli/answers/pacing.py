@@ -1,0 +1,100 @@
+"""Which steps of a run are worked out and shown."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+
+from bayescli.answers.report import Steps
+from bayescli.answers.run import ImpossibleError, Run
+from bayescli.data.batch import Batch
+from bayescli.model.errors import InputError
+
+Batches = Iterable[Batch | None]  # None is a pause in a live stream
+
+TABLED_STEPS = 8
+LISTED_STEPS = 60
+_MARKS_AT_ONCE = 1 << 16
+# Past this many numbers between two shown steps, inferring each from the tally beats following all the steps.
+_NUMBERS_WORTH_SKIPPING = 10_000
+
+
+def no_steps(run: Run, batches: Batches) -> Iterator[Steps]:
+    run.absorb_all(batches)
+    return iter(())
+
+
+def all_steps(run: Run, batches: Batches, with_working: bool) -> Iterator[Steps]:
+    for batch in batches:
+        if batch is not None:
+            yield from run.follow(batch, with_working)
+
+
+def every_nth(run: Run, batches: Batches, every: int) -> Iterator[Steps]:
+    """Belief after every so many observations, counting repeats, and after the last."""
+    skips = every * len(run.engine.model.priors) > _NUMBERS_WORTH_SKIPPING
+    for batch in batches:
+        if batch is None or not batch.length:
+            continue
+        for piece in _cut_at_multiples(batch, run.tally.observations, every, 1 if skips else _MARKS_AT_ONCE):
+            if skips:
+                run.absorb(piece)
+                yield from [run.last_step()] if run.tally.observations % every == 0 else []
+            else:
+                yield from run.follow(piece, every=every)
+    if run.tally.observations % every:
+        yield run.last_step()
+
+
+def steps_to_suit(run: Run, batches: Batches) -> Iterator[Steps]:
+    """A table for each step of a short run, a line for each of a longer one, and nothing for a very long one.
+
+    A live stream cannot wait to learn its length: at each pause, what has come is shown by the same rule.
+    """
+    held: list[Batch] = []
+    held_steps = 0
+
+    def release() -> Iterator[Steps]:
+        with_working = bool(held) and held[-1].steps[-1] <= TABLED_STEPS
+        while held:
+            yield from run.follow(held.pop(0), with_working)
+
+    for batch in batches:
+        if batch is None:
+            yield from [run.last_step()] if held_steps > LISTED_STEPS else release()
+            held_steps = 0
+        elif batch.length:
+            held.append(batch)
+            held_steps += batch.length
+            while held and held_steps > LISTED_STEPS:
+                run.absorb(held.pop(0))
+    yield from release()
+
+
+def forgiving(
+    pace: Callable[[Run, Batches], Iterator[Steps]], run: Run, batches: Batches, tell: Callable[[InputError], None]
+) -> Iterator[Steps]:
+    """For a person at the keyboard: an impossible observation is reported, and the run goes on without it."""
+    remaining = iter(batches)
+    while True:
+        try:
+            yield from pace(run, remaining)
+        except ImpossibleError as error:
+            tell(error)
+        else:
+            return
+
+
+def _cut_at_multiples(batch: Batch, seen: int, every: int, marks_at_once: int) -> Iterator[Batch]:
+    """The batch with its repeats split, so that a step ends wherever the count is a multiple of `every`."""
+    ends = seen + batch.times.cumsum()
+    low, last = seen, int(ends[-1])
+    while low < last:
+        high = min(last, (low // every + marks_at_once) * every)
+        first_row, last_row = ends.searchsorted([low + 1, high])
+        piece = batch.rows(slice(first_row, last_row + 1))
+        if piece.times.max() > 1:
+            marks = np.arange((low // every + 1) * every, high, every)
+            bounds = np.union1d(marks, np.minimum(ends[first_row : last_row + 1], high))
+            piece = batch.rows(ends.searchsorted(bounds))._replace(times=np.diff(bounds, prepend=low))
+        yield piece
+        low = high

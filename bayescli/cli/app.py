@@ -1,0 +1,191 @@
+"""The commands and their options. Each body is imported only when it runs, so help and completion stay quick."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from bayescli import __version__
+from bayescli.cli.completion import complete_example, complete_observation
+
+app = typer.Typer(
+    help="The Bayesian calculator for the command line: hypotheses, priors and likelihoods in, the posterior out.",
+    epilog="""\b
+Start here:
+  bayes example cookie > cookie.yaml
+  bayes run cookie.yaml vanilla chocolate
+  bayes tree cookie.yaml
+
+\b
+Exit status: 0 done, 1 an expectation failed, 2 bad input.""",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+class RunFormat(StrEnum):
+    table = "table"
+    json = "json"
+    jsonl = "jsonl"
+    csv = "csv"
+
+
+class Format(StrEnum):
+    table = "table"
+    json = "json"
+
+
+File = Annotated[str, typer.Argument(metavar="FILE", help="The problem, a YAML file.", show_default=False)]
+Observations = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[OBSERVATION]...",
+        help="Such as vanilla, 'heads*140' or first=red,second=blue; - reads standard input. "
+        "They replace the file's own.",
+        show_default=False,
+        autocompletion=complete_observation,
+    ),
+]
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Override a constant. Repeatable.")
+]
+Append = Annotated[bool, typer.Option("--append", help="Keep the file's observations, and add these.")]
+NoStdin = Annotated[bool, typer.Option("--no-stdin", help="Do not read a pipe or a redirected file.")]
+SkipInvalid = Annotated[bool, typer.Option("--skip-invalid", help="Skip and count observations that cannot be read.")]
+Exact = Annotated[bool, typer.Option("--exact", help="Work in fractions.")]
+Digits = Annotated[int | None, typer.Option(metavar="N", min=1, max=15, help="Decimal places; tables show 4.")]
+TableOrJson = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to write the result.")]
+
+
+def _show_version(is_wanted: bool) -> None:
+    if is_wanted:
+        typer.echo(f"bayes {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command(
+    epilog="""\b
+Examples:
+  bayes run cookie.yaml
+  bayes run cookie.yaml vanilla 'chocolate*3' --exact
+  bayes run medical-test.yaml --set prevalence=10% -q 'odds(sick)'
+  tail -f draws.log | bayes run cookie.yaml --format jsonl
+  bayes run cookie.yaml --expect 'P(Bowl 1) > 0.95' < draws.txt"""
+)
+def run(
+    file: File,
+    observations: Observations = None,
+    query: Annotated[
+        list[str] | None,
+        typer.Option("--query", "-q", metavar="QUERY", help="Also answer this, such as 'P(Bowl 1)'. Repeatable."),
+    ] = None,
+    expect: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TEST", help="Exit with 1 unless this holds, such as 'P(broken) < 0.05'. Repeatable."),
+    ] = None,
+    settings: Settings = None,
+    output: Annotated[
+        RunFormat, typer.Option("--format", case_sensitive=False, help="How to write the result.")
+    ] = RunFormat.table,
+    steps: Annotated[bool, typer.Option("--steps", help="Show the working of every step, however many.")] = False,
+    every: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Show the posterior after every N observations.")
+    ] = None,
+    exact: Exact = False,
+    digits: Digits = None,
+    append: Append = False,
+    no_stdin: NoStdin = False,
+    skip_invalid: SkipInvalid = False,
+) -> None:
+    """Update on the observations, and show the working."""
+    from bayescli.cli.run import View, run_problem
+    from bayescli.data.sources import SourceOptions
+
+    sources = SourceOptions(observations or (), append, no_stdin, skip_invalid, decides_exit_status=bool(expect))
+    view = View(output.value, steps, every, digits)
+    raise typer.Exit(run_problem(file, settings or (), query or (), expect or (), exact, sources, view))
+
+
+@app.command(
+    epilog="""\b
+Examples:
+  bayes tree cookie.yaml
+  bayes tree cookie.yaml vanilla chocolate --depth 2 --exact
+  bayes tree pandas.yaml --after --variable birth --format json"""
+)
+def tree(
+    file: File,
+    observations: Observations = None,
+    depth: Annotated[int, typer.Option(metavar="N", min=0, help="How many observations to look ahead.")] = 3,
+    after: Annotated[bool, typer.Option("--after", help="Start from the posterior, not the prior.")] = False,
+    variable: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Branch on this variable. Repeatable; by default all take turns."),
+    ] = None,
+    settings: Settings = None,
+    output: TableOrJson = Format.table,
+    exact: Exact = False,
+    digits: Digits = None,
+    append: Append = False,
+    no_stdin: NoStdin = False,
+    skip_invalid: SkipInvalid = False,
+) -> None:
+    """Show every way that the observations could go."""
+    from bayescli.cli.tree import Shape, show_tree
+    from bayescli.data.sources import SourceOptions
+
+    sources = SourceOptions(observations or (), append, no_stdin, skip_invalid)
+    show_tree(file, settings or (), exact, sources, Shape(depth, after, variable or ()), output.value, digits)
+
+
+@app.command(
+    epilog="""\b
+Examples:
+  bayes check problems
+  bayes check lesson-1 extra.yaml --junit report.xml"""
+)
+def check(
+    paths: Annotated[
+        list[str], typer.Argument(metavar="PATH...", help="Problem files, or folders of them.", show_default=False)
+    ],
+    junit: Annotated[str | None, typer.Option(metavar="FILE", help="Also write a JUnit XML report.")] = None,
+    settings: Settings = None,
+    output: TableOrJson = Format.table,
+    exact: Exact = False,
+) -> None:
+    """Test problems against their `expect`."""
+    from bayescli.cli.check import check_problems
+
+    raise typer.Exit(check_problems(paths, settings or (), exact, output.value, junit))
+
+
+@app.command(
+    epilog="""\b
+Examples:
+  bayes example
+  bayes example monty-hall > monty-hall.yaml"""
+)
+def example(
+    name: Annotated[
+        str | None,
+        typer.Argument(metavar="[NAME]", help="The one to print.", show_default=False, autocompletion=complete_example),
+    ] = None,
+) -> None:
+    """List the worked examples, or print one."""
+    from bayescli.cli.example import list_examples, print_example
+
+    if name is None:
+        list_examples()
+    else:
+        print_example(name)

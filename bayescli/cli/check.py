@@ -1,0 +1,61 @@
+"""`bayes check`"""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from bayescli.answers.check import Result, check_paths
+from bayescli.cli.loading import read_settings, refuse_unused
+from bayescli.cli.talk import warn
+from bayescli.model.errors import InputError, listed, whole_file
+from bayescli.parse.files import SUFFIXES
+from bayescli.render.check_github import annotations
+from bayescli.render.check_table import result_lines, summary_line
+from bayescli.render.terminal import Terminal
+
+
+def check_problems(paths: Sequence[str], settings: Sequence[str], exact: bool, output: str, junit: str | None) -> int:
+    if junit is not None and junit.lower().endswith(SUFFIXES):
+        remedy = "name the report first, like --junit report.xml"
+        raise InputError("--junit would overwrite what looks like a problem file", whole_file(junit), remedy)
+    overrides = read_settings(settings)
+    terminal = Terminal(sys.stdout)
+    # The runner reads annotations from either stream, and JSON must have stdout to itself.
+    annotated = Terminal(sys.stderr) if output == "json" else terminal
+    results = []
+    for result in check_paths(paths, overrides, exact):
+        results.append(result)
+        if output == "table":
+            terminal.write(result_lines(terminal, result))
+        warn(result.warnings)
+        if os.environ.get("GITHUB_ACTIONS") == "true":
+            annotated.write(annotations(annotated, result))
+    if not results:
+        remedy = "problem files end in .yaml or .yml; hidden folders are not searched"
+        raise InputError(f"no problem was found in {listed(paths)}", None, remedy)
+
+    if output == "json":
+        from bayescli.render.check_json import write_results
+
+        write_results(terminal, results)
+    else:
+        terminal.write(["", summary_line(terminal, results)])
+    if junit is not None:
+        _write_junit(Path(junit), results)
+    statuses = {result.status for result in results}
+    if "error" in statuses:
+        return 2
+    refuse_unused(overrides, (name for result in results for name in result.constants))
+    return 1 if "failed" in statuses else 0
+
+
+def _write_junit(path: Path, results: Sequence[Result]) -> None:
+    from bayescli.render.check_junit import junit_xml
+
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(junit_xml(results))
+    except OSError as error:
+        remedy = "give --junit the path of a file that can be written"
+        raise InputError(f"cannot write the report: {error.strerror}", whole_file(str(path)), remedy) from None

@@ -1,0 +1,64 @@
+"""The one place where errors become messages and exit codes."""
+
+import io
+import os
+import sys
+
+from bayescli.cli.app import app
+from bayescli.model import limits
+from bayescli.model.errors import InputError
+
+BAD_INPUT = 2
+NOT_TRUSTED = 3
+CLOSED_PIPE = 141  # as a shell reports SIGPIPE
+
+
+def exit_status(arguments: list[str]) -> int:
+    sys.set_int_max_str_digits(4 * limits.EXACT_DIGITS)
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:  # closed by the shell
+            setattr(sys, name, io.TextIOWrapper(io.BytesIO(), "utf-8", "backslashreplace"))
+        elif isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        return _status(arguments)
+    except BrokenPipeError:
+        _discard_output()
+        return CLOSED_PIPE
+
+
+def _status(arguments: list[str]) -> int:
+    try:
+        app(arguments, prog_name="bayes")
+    except SystemExit as ending:
+        if isinstance(ending.__context__, BrokenPipeError):  # typer makes it status 1, which is a failed expectation
+            raise ending.__context__ from None
+        return int(ending.code or 0)
+    except InputError as error:
+        return _report(error, BAD_INPUT)
+    except OSError as error:
+        cause = f"cannot read or write {error.filename or 'a standard stream'}: {error.strerror}"
+        _report(InputError(cause, None, "check the path, its permissions and the free space"), BAD_INPUT)
+        _discard_output()
+        return BAD_INPUT
+    except MemoryError:
+        return _report(InputError("out of memory", None, "use a smaller problem, or show fewer steps"), BAD_INPUT)
+    except Exception as error:  # left alone, Python would end with status 1
+        remedy = "this is a fault in bayes: please report it, with the problem file and the command"
+        return _report(InputError(f"unexpected {type(error).__name__}: {error}", None, remedy), NOT_TRUSTED)
+    return 0
+
+
+def _report(error: InputError, status: int) -> int:
+    from bayescli.cli.talk import tell
+
+    tell(error)
+    return status
+
+
+def _discard_output() -> None:
+    """Otherwise Python would try the failed stream again on its way out, and complain."""
+    null = os.open(os.devnull, os.O_WRONLY)
+    for descriptor in (1, 2):
+        os.dup2(null, descriptor)

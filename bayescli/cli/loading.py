@@ -1,0 +1,35 @@
+"""A problem file, with the command line's `--set` applied."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from bayescli.model.errors import InputError, quoted
+from bayescli.model.labels import Labels
+from bayescli.model.problem import Problem
+from bayescli.parse.files import read_source
+from bayescli.parse.nodes import Scalar, scalar_at, typed
+from bayescli.parse.problem import read_problem
+
+
+def load_problem(path: str, settings: Sequence[str], skip_invalid: bool = False) -> Problem:
+    overrides = read_settings(settings)
+    problem = read_problem(read_source(path), overrides, skip_invalid)
+    refuse_unused(overrides, problem.model.constants)
+    return problem
+
+
+def read_settings(settings: Sequence[str]) -> dict[str, Scalar]:
+    overrides = {}
+    for setting in settings:
+        place = typed(setting, "--set")
+        name, equals, value = (part.strip() for part in setting.partition("="))
+        if not (name and equals):
+            raise InputError(f"{quoted(setting)} is not NAME=VALUE", place, "write it like --set prevalence=1%")
+        overrides[name] = scalar_at(place, value)
+    return overrides
+
+
+def refuse_unused(overrides: Mapping[str, Scalar], declared: Iterable[str]) -> None:
+    constants = Labels(dict.fromkeys(declared))
+    for name, place in overrides.items():
+        if name not in constants:
+            raise InputError(f"{quoted(name)} is not a constant", place, constants.advice(name, "constants"))

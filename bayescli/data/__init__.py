@@ -1,0 +1,1 @@
+"""From arguments, standard input and files to batches of observations."""

@@ -1,0 +1,1 @@
+"""From a tally of observations to a posterior: one file for each method."""

@@ -1,0 +1,1 @@
+"""The problem as plain data, and the numbers it is computed in."""

@@ -1,0 +1,1 @@
+"""From reports to text. Only renderers round."""
