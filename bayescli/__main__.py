@@ -1,12 +1,15 @@
 """The `bayes` process."""
 
 import gc
+import os
 import sys
 
 
 def main() -> None:
-    # A run makes many objects and almost no cycles: the collector's usual pace would take a sixth of a small one.
+    # A run makes many objects and almost no cycles: the collector's usual pace would only slow it.
     gc.set_threshold(200_000, 20, 50)
+    # Nothing here multiplies matrices, and OpenBLAS's idle threads would cost a tenth of a small run.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         from bayescli.cli.exits import exit_status
 

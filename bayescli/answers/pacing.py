@@ -35,6 +35,7 @@ def every_nth(run: Run, batches: Batches, every: int) -> Iterator[Steps]:
     for batch in batches:
         if batch is None or not batch.length:
             continue
+        batch = batch._replace(kinds=[kind._replace(times=1) for kind in batch.kinds])  # named without their repeats
         for piece in _cut_at_multiples(batch, run.tally.observations, every, 1 if skips else _MARKS_AT_ONCE):
             if skips:
                 run.absorb(piece)

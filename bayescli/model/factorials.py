@@ -29,11 +29,12 @@ def _remainder(x: NDArray[np.int64]) -> NDArray[np.float64]:
 
 def log_falling(n: NDArray[np.int64], k: NDArray[np.int64]) -> NDArray[np.float64]:
     """For 1 <= k <= n. A plain difference of two lgammas would lose every digit to cancellation in a large urn."""
+    single: NDArray[np.float64] = np.log(n)
     if (k == 1).all():
-        return np.log(np.broadcast_arrays(n, k)[0], dtype=np.float64)
+        return single
     low, high = n - k + 1, n + 1
     many = (low - 0.5) * np.log1p(k / low) + k * (np.log(high) - 1) + _remainder(high) - _remainder(low)
-    return np.where(k == 1, np.log(n), many)
+    return np.where(k == 1, single, many)
 
 
 def precise_log_falling(n: int, k: int) -> Decimal:

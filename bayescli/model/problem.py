@@ -72,7 +72,6 @@ class Observation(NamedTuple):
 
 class Problem(NamedTuple):
     title: str
-    description: str
     model: Model
     observations: tuple[Observation, ...]
     observation_places: tuple[Place, ...]

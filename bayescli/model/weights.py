@@ -142,6 +142,7 @@ class Logs(Weights):
     def __pow__(self, times: Counts) -> Self:
         return type(self)(self.data * times)
 
+    @_quietly
     def sum(self) -> Self:
         return type(self)(np.logaddexp.reduce(self.data, -1, keepdims=True) if self._is_short() else self._long_sum())
 
@@ -149,7 +150,6 @@ class Logs(Weights):
         # Adding logs one by one is a single call, but its rounding errors grow with the length.
         return bool(self.data.shape[-1] <= 16)
 
-    @_quietly
     def _long_sum(self) -> Floats:
         top = self.data.max(-1, keepdims=True)
         below = self.data < top

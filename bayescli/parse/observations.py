@@ -18,6 +18,7 @@ _NOT_OBSERVED = {"", "na", "n/a", "nan", "null", "?"}
 _OWN_FIELDS = Labels(["times", "note", "likelihood", "log_likelihood"])
 _BETWEEN_FIELDS = re.compile(r"[,;](?=[^,;=]+=)")
 _REPEAT = re.compile(r"(.*[^*])[*×]([^*×]+)", re.DOTALL)
+_REPEAT_AFTER_JSON = re.compile(r'[*×][^*×"}]+\Z')
 _MOST_IGNORED_NAMES = 100
 _BLANK = Observation((), "", blanks=1)
 _INVALID = Observation((), "", is_invalid=True)
@@ -67,7 +68,7 @@ class ObservationReader:
         if observation := self._value(text, place):
             return observation
         trimmed = text.strip()
-        if trimmed[0] in '{"':
+        if trimmed[0] in '{"' and not _REPEAT_AFTER_JSON.search(trimmed):
             record = read_json(trimmed, place)
             if isinstance(record, Pairs):
                 return self._fields(self._wanted(record.pairs), place)

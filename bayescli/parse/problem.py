@@ -47,7 +47,7 @@ def read_problem(source: Source, overrides: Mapping[str, Scalar], skip_invalid: 
     sections = _sections(read_yaml(source))
     if "hypotheses" not in sections:
         raise InputError("the problem has no hypotheses", whole_file(source.name), _START)
-    title, description, _ = (as_scalar(sections[key], "text").text if key in sections else "" for key in _TEXT_KEYS)
+    title, *_ = (as_scalar(sections[key], "text").text if key in sections else "" for key in _TEXT_KEYS)
 
     warnings: list[str] = []
     constants = read_constants(sections.get("constants"), overrides)
@@ -63,7 +63,6 @@ def read_problem(source: Source, overrides: Mapping[str, Scalar], skip_invalid: 
     queries = as_list(sections["queries"]) if "queries" in sections else []
     return Problem(
         title=title.strip(),
-        description=description.strip(),
         model=model,
         observations=tuple(observation for observation, _ in listing),
         observation_places=tuple(place for _, place in listing),

@@ -4,6 +4,7 @@ import re
 
 import yaml
 
+from bayescli.model import limits
 from bayescli.model.errors import InputError, Place, Source
 
 QUOTE_IT = 'put the text in quotes, like "> 0.95"'
@@ -30,6 +31,10 @@ def _began_earlier(error: yaml.MarkedYAMLError) -> bool:
 def _remedy(context: str, problem: str, line: str, column: int) -> str:
     if "\t" in line[: column + 1] or "tab character" in problem:
         return "YAML does not allow tabs here: indent with spaces"
+    if "nesting" in problem:
+        return f"the limit is {limits.YAML_DEPTH} levels: look for brackets that are never closed"
+    if "flow" in context and re.search(r"[\[,:]\s*\?\s*[,\]}]", line):
+        return 'inside brackets, a question mark needs quotes: "?"'
     if "quoted scalar" in context:
         return "close the quotes; a backslash is safe only inside single quotes"
     if "flow" in context:

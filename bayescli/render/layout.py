@@ -1,23 +1,39 @@
 """Columns of numbers beside a column of labels, fitted to the terminal without ever cutting a number."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
+
+from rich.cells import chop_cells
 
 from bayescli.render.terminal import Terminal, width_of
 
 GAP = "   "
 _LONGEST_BAR = 20
 _SHORTEST_BAR = 5
+_LONGEST_HEADING = 12
 
 
 class Column(NamedTuple):
-    heading: str
+    heading: str  # it may have several lines
     cells: Sequence[str]
     short_heading: str = ""
 
     @property
     def width(self) -> int:
-        return max(width_of(self.heading), *map(len, self.cells))
+        return max(map(width_of, [*self.heading.split("\n"), *self.cells]))
+
+    def narrowed(self) -> "Column":
+        """With its short heading, or else its heading broken into lines."""
+        words = (self.short_heading or self.heading).split()
+        width = max(min(_LONGEST_HEADING, max(map(width_of, words), default=0)), *map(width_of, self.cells))
+        lines: list[str] = []
+        for piece in (piece for word in words for piece in chop_cells(word, max(2, width))):
+            if lines and width_of(lines[-1]) + 1 + width_of(piece) <= width:
+                lines[-1] += f" {piece}"
+            else:
+                lines.append(piece)
+        return Column("\n".join(lines), self.cells)
 
 
 def right(text: str, width: int) -> str:
@@ -36,21 +52,26 @@ def lay_out(
     label_width = max(map(width_of, [labels.heading, *labels.cells]))
     gap = GAP
     if label_width + _span(columns, gap) > room:
-        columns = [column._replace(heading=column.short_heading or column.heading) for column in columns]
+        columns = [column.narrowed() for column in columns]
     if label_width + _span(columns, gap) > room:
         gap = "  "
-    if label_width + _span(columns, gap) > room:
-        # A label too long for the room that the numbers leave goes on a line of its own.
-        label_width = min(label_width, max(room - _span(columns, gap), room // 3))
+    # A label too long for the room that the numbers leave goes on a line of its own.
+    spare = room - _span(columns, gap)
+    label_width = min(label_width, spare if spare >= 0 else room // 2)
     lines: list[str] = []
     for group in _groups(columns, gap, room - label_width):
         bar_width = min(_LONGEST_BAR, room - label_width - _span(group, gap) - 2) if group[-1] is columns[-1] else 0
         widths = [column.width for column in group]
-        heading = "".join(gap + right(column.heading, width) for column, width in zip(group, widths, strict=True))
         title = labels.heading if width_of(labels.heading) <= label_width else ""
-        lines += [""] * bool(lines) + [indent + terminal.styled(left(title, label_width) + heading, "dim")]
+        upwards = zip_longest([title], *(column.heading.split("\n")[::-1] for column in group), fillvalue="")
+        lines += [""] * bool(lines)
+        for title, *headings in reversed(list(upwards)):
+            heading = left(title, label_width) + "".join(gap + text for text in map(right, headings, widths))
+            lines.append(indent + terminal.styled(heading.rstrip(), "dim"))
         for row, label in enumerate(labels.cells):
-            numbers = "".join(gap + column.cells[row].rjust(width) for column, width in zip(group, widths, strict=True))
+            numbers = "".join(
+                gap + right(column.cells[row], width) for column, width in zip(group, widths, strict=True)
+            )
             if not label and not numbers.strip():
                 continue
             if width_of(label) > label_width:

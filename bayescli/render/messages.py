@@ -2,7 +2,6 @@
 
 from bayescli.answers.expectations import Verdict
 from bayescli.model.errors import InputError, Place
-from bayescli.model.weights import Weights
 from bayescli.render.numbers import for_people, for_programs
 from bayescli.render.terminal import Style, Terminal, width_of
 
@@ -28,9 +27,8 @@ def mismatch(verdict: Verdict) -> str:
 def _actual(verdict: Verdict) -> str:
     """With every digit, since the mismatch may be in the ninth."""
     (text,) = for_programs(verdict.actual)
-    if text == "1.0" and isinstance(verdict.actual, Weights) and verdict.expectation.query.kind == "P":
-        return for_people(verdict.actual, 14)[0]
-    return text
+    (rounded,) = for_people(verdict.actual, 14, verdict.expectation.query.kind == "P")
+    return rounded if rounded.startswith(">") else text
 
 
 def _excerpt(terminal: Terminal, place: Place) -> list[str]:

@@ -26,6 +26,7 @@ class RunTable:
         self._names = heading.problem.model.hypotheses.names
         self._step_lines = StepLines(terminal, heading.problem.model, digits)
         self._last_shown = ""  # nothing, "table" or "line"
+        self._shown_observations = 0
 
     def steps(self, steps: Steps) -> None:
         lines = [] if self._last_shown else title_lines(self._terminal, self._heading)
@@ -35,20 +36,22 @@ class RunTable:
             for row, (number, text) in enumerate(zip(steps.numbers.tolist(), steps.texts, strict=True)):
                 lines += [""] * bool(row or self._last_shown)
                 lines += self._caption(f"{number}. {text}") + self._table(steps.working.step(row))
+        self._shown_observations = int(steps.observations[-1])
         self._last_shown = "line" if steps.working is None else "table"
         self._terminal.write(lines)
 
     def finish(self, report: Report) -> None:
         count = int(report.last.observations[0])
+        ends_in_table = self._last_shown == "table" and self._shown_observations == count
         sections = []
         if not count:
             sections.append(self._caption("The priors, with no observations") + self._priors(report.whole))
-        elif self._last_shown != "table":
+        elif not ends_in_table:
             sections.append(self._caption(f"After {counted(count, 'observation')}") + self._counts(report))
             sections.append(self._table(report.whole))
         if len(self._names) > MOST_LISTED:
             sections.append(self._overview(report.whole))
-        sections += [self._answers(report), self._notes(report)]
+        sections += [self._answers(report), self._notes(report, ends_in_table)]
         lines = [line for section in sections if section for line in ["", *section]]
         self._terminal.write(lines if self._last_shown else title_lines(self._terminal, self._heading) + lines[1:])
 
@@ -120,10 +123,10 @@ class RunTable:
             lines.append(lead + terminal.styled(number, "bold"))
         return lines
 
-    def _notes(self, report: Report) -> list[str]:
+    def _notes(self, report: Report, ends_in_table: bool) -> list[str]:
         count, heading = int(report.last.observations[0]), self._heading
         notes = [f"{counted(count, 'observation')}{source_phrase(heading)}; method: {heading.method}."]
-        if self._last_shown == "table" and report.last.numbers[0] > 1:
+        if ends_in_table and report.last.numbers[0] > 1:
             notes.append(f"Evidence of all of them: {for_people(report.last.evidence, self._digits)[0]}.")
         notes += count_notes(heading.problem.model)
         return [self._terminal.styled(line, "dim") for note in notes for line in self._terminal.wrapped(note)]
@@ -150,6 +153,8 @@ def count_notes(model: Model) -> list[str]:
             continue
         totals = ", ".join(f"{total:,} ({name})" for name, total in rows[:_MOST_TOTALS])
         totals += f" and so on for {len(rows) - _MOST_TOTALS:,} more" if len(rows) > _MOST_TOTALS else ""
+        if len(rows) == len(names) and len(set(variable.totals)) == 1:
+            totals = f"their total, {variable.totals[0]:,}"
         subject = "Counts" if len(model.variables) == 1 else f"Counts of {variable.name}"
         notes.append(f"{subject} are divided by {totals}{', and used up as they are drawn' * variable.is_urn}.")
     return notes

@@ -13,7 +13,14 @@ Style = Literal["bold", "dim", "red", "green", "yellow", "cyan"]
 _CODES: dict[Style, str] = {"bold": "1", "dim": "2", "red": "1;31", "green": "32", "yellow": "33", "cyan": "36"}
 _WIDTH_OF_A_FILE = 100
 _GLYPHS = {
-    "×": "x", "◀": "<", "█": "#", "…": "...", "├": "|", "└": "`", "─": "-", "│": "|",
+    "×": "x",
+    "◀": "<",
+    "█": "#",
+    "…": "...",
+    "├": "|",
+    "└": "`",
+    "─": "-",
+    "│": "|",
     **dict(zip("▁▂▃▄▅▆▇", "_.:-=+*", strict=True)),
 }
 # Controls could move the cursor or recolour the screen, and direction overrides could reorder the numbers.

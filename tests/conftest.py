@@ -1,0 +1,63 @@
+import contextlib
+import io
+import os
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from bayescli.cli.exits import exit_status
+from tests.support import AMBIENT, Outcome
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+class Bayes:
+    """The command, run in this process and in an empty folder."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __call__(self, *arguments, stdin=None):
+        source = os.devnull if stdin is None else self.write(stdin, "stdin.txt")
+        out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", newline="") for _ in range(2))
+        with open(source) as stream, contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+            before, sys.stdin = sys.stdin, stream
+            try:
+                status = exit_status([str(argument) for argument in arguments])
+            finally:
+                sys.stdin = before
+        return Outcome(status, *(stream.detach().getvalue().decode() for stream in (out, err)))
+
+    def write(self, content, name="problem.yaml"):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return name
+
+    def run(self, problem, *arguments, stdin=None):
+        return self("run", self.write(problem), *arguments, stdin=stdin)
+
+    def exact(self, problem, *arguments, stdin=None):
+        """The posterior, as fractions in the order of the hypotheses."""
+        result = self.run(problem, "--exact", "--format", "json", *arguments, stdin=stdin).json
+        return list(result["posterior"]["hypothesis"].values())
+
+    def ask(self, problem, query, *arguments):
+        return self.run(problem, "--format", "json", "-q", query, *arguments).json["queries"][query]
+
+
+@pytest.fixture
+def bayes(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in AMBIENT:
+        monkeypatch.delenv(name, raising=False)
+    return Bayes(tmp_path)

@@ -1,0 +1,76 @@
+"""What many tests share: a few problems, and the real process."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).parent.parent
+PROBLEMS = ROOT / "problems"
+COMMAND = [sys.executable, "-m", "bayescli"]
+# Settings of the machine that runs the tests, which would change what the command prints.
+AMBIENT = ("COLUMNS", "NO_COLOR", "FORCE_COLOR", "GITHUB_ACTIONS", "GITHUB_WORKSPACE", "PYTHONUNBUFFERED")
+
+COOKIE = """\
+hypotheses: [Bowl 1, Bowl 2]
+likelihood:
+  Bowl 1: {vanilla: 30, chocolate: 10}
+  Bowl 2: {vanilla: 20, chocolate: 20}
+"""
+ALERTS = """\
+hypotheses: {db: 1, network: 1, nothing: 8}
+likelihood:
+  latency: {db: 90%, network: 60%, nothing: 5%}
+  errors: {db: 70%, network: 20%, nothing: 1%}
+"""
+TWO_BAGS = """\
+hypotheses: [old, new]
+likelihood:
+  first:
+    old: {red: 1/2, blue: 1/2}
+    new: {red: 1/4, blue: 3/4}
+  second:
+    old: {red: 1/5, blue: 4/5}
+    new: {red: 3/5, blue: 2/5}
+"""
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return strict_json(self.out)
+
+    @property
+    def lines(self):
+        assert self.status == 0, self.err
+        return [strict_json(line) for line in self.out.splitlines()]
+
+    def refuses(self, *words):
+        assert self.status == 2, self.out + self.err
+        assert "Traceback" not in self.err
+        for word in words:
+            assert word in self.err, self.err
+        return True
+
+
+def strict_json(text):
+    def refuse(constant):
+        raise AssertionError(f"{constant} is not JSON")
+
+    return json.loads(text, parse_constant=refuse)
+
+
+def environment(**settings):
+    return {name: value for name, value in os.environ.items() if name not in AMBIENT} | settings
+
+
+def start(*arguments, env=None, **streams):
+    streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
+    return subprocess.Popen([*COMMAND, *map(str, arguments)], env=env or environment(), **streams)
