@@ -1,6 +1,6 @@
 """Which observations a run uses, and reading them into batches."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from bayescli.data import stdin
 from bayescli.data.batch import Batch, Intake
 from bayescli.model.errors import InputError, Place, counted, listed
 from bayescli.model.problem import Evidence, Observation, Problem
+from bayescli.parse.json_reader import essentials
 from bayescli.parse.nodes import typed
 from bayescli.parse.observations import ObservationReader
 from bayescli.parse.vocabulary import Vocabulary
@@ -131,10 +132,17 @@ class _Codes(dict[str, int]):
     def __init__(self, reader: ObservationReader) -> None:
         self._reader = reader
         self._codes: dict[Observation, int] = {}
+        self._known: dict[Hashable, int] = {}
 
     def __missing__(self, text: str) -> int:
-        observation = self._reader.read(typed(text, stdin.NAME))
-        code = self[text] = self._codes.setdefault(observation, len(self._codes))
+        # Records with an id or a time are all different lines, but few different observations.
+        ignored = self._reader.ignored_fields
+        meaning = essentials(text, ignored) if ignored else text
+        code = self._known.get(meaning)
+        if code is None:
+            observation = self._reader.read(typed(text, stdin.NAME))
+            code = self._known[meaning] = self._codes.setdefault(observation, len(self._codes))
+        self[text] = code
         return code
 
     @property

@@ -27,7 +27,8 @@ def read_source(path: str) -> Source:
         text: str = Reader(content).buffer
     except ReaderError as error:
         raise _not_text(path, content, error) from None
-    return Source(path, text.removeprefix("\ufeff").removesuffix("\0"))
+    # Text copied from a web page has no-break spaces, which YAML does not take for spaces.
+    return Source(path, text.removeprefix("\ufeff").removesuffix("\0").replace("\xa0", " "))
 
 
 def find_problems(paths: Iterable[str]) -> Iterator[str | InputError]:

@@ -17,6 +17,7 @@ from bayescli.parse.nodes import Node, Scalar, as_pairs, as_scalar, described, i
 Constants = Mapping[str, Quantity]
 
 _HOW_TO_WRITE = "write a number like 0.75, 3/4, 75% or 1e-3, odds like 1:3, or the name of a constant"
+_HOW_TO_COUNT = "say how many times it was observed, with a whole number"
 _MOST_BITS = limits.NUMBER_DIGITS * math.log2(10)
 _ARITHMETIC: dict[str, Callable[[Fraction, Fraction], Fraction]] = {
     "+": operator.add,
@@ -55,9 +56,13 @@ def read_number(node: Node, constants: Constants) -> Quantity:
 
 def read_count(node: Node, constants: Constants) -> int:
     """How many times something was observed."""
-    value, is_share = read_number(node, constants)
+    try:
+        value, is_share = read_number(node, constants)
+    except InputError as error:
+        error.remedy = _HOW_TO_COUNT if error.remedy.startswith(_HOW_TO_WRITE) else error.remedy
+        raise
     if is_share or value.denominator != 1 or value < 0:
-        raise InputError(f"{described(node)} is not a count", node, "repeat an observation a whole number of times")
+        raise InputError(f"{described(node)} is not a count", node, _HOW_TO_COUNT)
     if value > limits.OBSERVATIONS:
         raise too_many_observations(node)
     return value.numerator

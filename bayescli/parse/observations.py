@@ -237,6 +237,8 @@ class ObservationReader:
             return InputError(cause, place, "add a `likelihood` to say what can be observed")
         if any("\udc80" <= character <= "\udcff" for character in text):
             return InputError("this is not UTF-8 text", place, "save or convert the observations as UTF-8")
+        if text.startswith(("[", "#", "//", "```")):
+            return InputError(cause, place, "give one observation or one JSON record a line, with no array or comment")
         pieces = [piece for piece in re.split(r"\s*[,;\t]\s*" if re.search("[,;\t]", text) else " ", text) if piece]
         if len(pieces) > 1 and all(words.matches(piece) for piece in pieces[:10]):
             return InputError(cause, place, "give one observation an argument or a line, or a list in [brackets]")

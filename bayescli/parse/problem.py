@@ -28,6 +28,7 @@ from bayescli.parse.observations import ObservationReader
 from bayescli.parse.queries import read_query
 from bayescli.parse.rows import Row, by_hypothesis, checked_label, read_row, rescaling_warning
 from bayescli.parse.vocabulary import Vocabulary
+from bayescli.parse.yaml_errors import hidden_cause
 from bayescli.parse.yaml_reader import read_yaml
 
 _TEXT_KEYS = ("title", "description", "source")
@@ -44,6 +45,15 @@ _START = "start with a line like `hypotheses: [Bowl 1, Bowl 2]`; `bayes example 
 
 def read_problem(source: Source, overrides: Mapping[str, Scalar], skip_invalid: bool = False) -> Problem:
     """`overrides` replace the constants of the same name, where the file has them."""
+    try:
+        return _problem(source, overrides, skip_invalid)
+    except InputError as error:
+        if error.place and error.place.source is source and (cause := hidden_cause(error.place.line_text)):
+            error.remedy = f"{error.remedy}\n{cause}".lstrip()
+        raise
+
+
+def _problem(source: Source, overrides: Mapping[str, Scalar], skip_invalid: bool) -> Problem:
     sections = _sections(read_yaml(source))
     if "hypotheses" not in sections:
         raise InputError("the problem has no hypotheses", whole_file(source.name), _START)

@@ -21,6 +21,15 @@ def syntax_error(error: yaml.MarkedYAMLError, source: Source) -> InputError:
     return InputError(cause, place, _remedy(context, problem, place.line_text, place.column))
 
 
+def hidden_cause(line: str) -> str:
+    """What YAML made of this line that its writer is unlikely to see."""
+    if re.search(r"\w #\w", line):
+        return 'YAML takes " #" for the start of a comment: put a label that contains it in quotes'
+    if re.search(r"^\s*\u3000|[：，、｛｝［］]", line):
+        return "YAML needs ASCII spaces, colons, commas and brackets, and this line has full-width ones"
+    return 'YAML needs straight quotes ("), and this line has curly ones' if re.search("[“”]", line) else ""
+
+
 def _began_earlier(error: yaml.MarkedYAMLError) -> bool:
     """An unclosed bracket or quote, or a missing colon, is only noticed lines after the mistake."""
     if error.context_mark is None or error.problem_mark is None or error.context_mark.line == error.problem_mark.line:
@@ -31,6 +40,8 @@ def _began_earlier(error: yaml.MarkedYAMLError) -> bool:
 def _remedy(context: str, problem: str, line: str, column: int) -> str:
     if "\t" in line[: column + 1] or "tab character" in problem:
         return "YAML does not allow tabs here: indent with spaces"
+    if line.startswith("```"):
+        return "remove the lines of Markdown's code fence"
     if "nesting" in problem:
         return f"the limit is {limits.YAML_DEPTH} levels: look for brackets that are never closed"
     if "flow" in context and re.search(r"[\[,:]\s*\?\s*[,\]}]", line):

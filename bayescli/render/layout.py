@@ -57,7 +57,8 @@ def lay_out(
         gap = "  "
     # A label too long for the room that the numbers leave goes on a line of its own.
     spare = room - _span(columns, gap)
-    label_width = min(label_width, spare if spare >= 0 else room // 2)
+    beside_widest = max(0, min(room // 2, *(room - _span([column], gap) for column in columns)))
+    label_width = min(label_width, spare if spare >= 0 else beside_widest)
     lines: list[str] = []
     for group in _groups(columns, gap, room - label_width):
         bar_width = min(_LONGEST_BAR, room - label_width - _span(group, gap) - 2) if group[-1] is columns[-1] else 0

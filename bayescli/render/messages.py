@@ -17,7 +17,7 @@ def error_lines(terminal: Terminal, error: InputError) -> list[str]:
     lines = labelled(terminal, "error", "red", str(error))
     if error.place is not None and error.place.line_text.strip():
         lines += _excerpt(terminal, error.place)
-    return lines + (terminal.wrapped(error.remedy, "  ") if error.remedy else [])
+    return lines + [line for advice in error.remedy.splitlines() for line in terminal.wrapped(advice, "  ")]
 
 
 def mismatch(verdict: Verdict) -> str:

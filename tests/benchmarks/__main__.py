@@ -1,0 +1,80 @@
+"""Times `bayes` beside other ways of doing the same jobs: `python3 -m tests.benchmarks [WORD...]`.
+
+It installs the checkout and the peers in an environment of their own, and runs the jobs whose names hold a WORD.
+Each figure is the median of whole processes, run in turn with the other side's. Nothing else should be running.
+"""
+
+import os
+import platform
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tests.benchmarks.jobs import JOBS
+
+ROOT = Path(__file__).parents[2]
+ENVIRONMENT = ROOT / ".venv-benchmarks"
+PEERS = ["empiricaldist", "pandas", "scipy"]
+SECONDS_A_JOB = 4
+FEWEST_ROUNDS = 3
+
+
+def install():
+    if not ENVIRONMENT.exists():
+        subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
+    pip = [ENVIRONMENT / "bin/python", "-m", "pip", "install", "-q"]
+    subprocess.run([*pip, ROOT, *PEERS], check=True)
+    subprocess.run([*pip, "--force-reinstall", "--no-deps", ROOT], check=True)
+
+
+def measure(command, folder):
+    """Seconds, and the largest process's peak memory in megabytes."""
+    # Settings that users do not have, and that would slow one side or the other.
+    unset = ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+    settings = {name: value for name, value in os.environ.items() if name not in unset}
+    settings |= {"PATH": f"{ENVIRONMENT}/bin:{os.environ['PATH']}", "PEERS": str(Path(__file__).parent / "peers")}
+    with open(folder / "output.txt", "wb") as output:
+        began = time.perf_counter()
+        process = subprocess.Popen(
+            command, shell=True, cwd=folder, env=settings, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - began
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        sys.exit(f"exit {process.returncode}: {command}")
+    return seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def compare(job, folder):
+    # In a process of its own, so that the inputs do not count towards the memory of those that are measured.
+    prepare = f"from tests.benchmarks.inputs import write; write({str(folder)!r}, {job.ours + ' ' + job.theirs!r})"
+    subprocess.run([ENVIRONMENT / "bin/python", "-c", prepare], cwd=ROOT, check=True)
+    answers = []
+    for command in (job.ours, job.theirs):  # also warms the caches
+        measure(command, folder)
+        answers.append(job.answer and job.answer(folder / "output.txt"))
+    if job.answer and abs(answers[0] - answers[1]) > job.agree_within * abs(answers[1]):
+        sys.exit(f"{job.name}: the two sides disagree: {answers}")
+    rounds, began = [], time.perf_counter()
+    while len(rounds) < FEWEST_ROUNDS or time.perf_counter() - began < SECONDS_A_JOB:
+        rounds.append((*measure(job.ours, folder), *measure(job.theirs, folder)))
+    ours, memory, theirs, _ = map(statistics.median, zip(*rounds, strict=True))
+    speed = f"{theirs / ours:.1f}× as fast" if job.is_peer else f"{ours / theirs:.2f}× as long"
+    return f"| {job.name} | {ours:.2f} | {memory:.0f} | {job.against} | {theirs:.2f} | {speed} | {job.target} |"
+
+
+def main(words):
+    install()
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
+    print("| job | seconds | MB | against | seconds | ratio | target |\n|---|---|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        for job in JOBS:
+            if not words or any(word in job.name for word in words):
+                print(compare(job, Path(folder)), flush=True)
+
+
+main(sys.argv[1:])

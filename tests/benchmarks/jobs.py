@@ -1,0 +1,73 @@
+"""What is timed. Commands run in a folder of generated inputs, and `$PEERS` is the folder of the peers' scripts."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class Job(NamedTuple):
+    name: str
+    ours: str
+    against: str
+    theirs: str
+    target: str = "2× as fast"
+    answer: Callable | None = None  # reads the number on which both sides must agree
+    agree_within: float = 1e-3
+
+    @property
+    def is_peer(self):
+        return not self.target.endswith("as long")
+
+
+def last_number_after(word):
+    def read(path):
+        with open(path, "rb") as output:
+            output.seek(max(0, path.stat().st_size - 4000))
+            return float(
+                re.findall(rf"{re.escape(word)}\W+?(-?\d[-+.e\d]*)", output.read().decode(errors="ignore"))[-1]
+            )
+
+    return read
+
+
+COOKIE = "bayes run cookie.yaml"
+BOWL = last_number_after("P(Bowl 1)")
+ASK = "-q 'P(Bowl 1)'"
+
+JOBS = [
+    Job("the cookie problem", COOKIE, "a script that only imports and prints", "python $PEERS/bare.py", "1.1× as long"),
+    Job("the cookie problem", f"{COOKIE} {ASK}", "empiricaldist", "python $PEERS/cookie.py", answer=BOWL),
+    Job("check 1,000 problems", "bayes check thousand", "the cookie problem", COOKIE, "8× as long"),
+    Job("a billion repeats", f"{COOKIE} 'vanilla*1000000000'", "the cookie problem", COOKIE, "1.1× as long"),
+    Job(
+        "a million labels, piped",
+        f"cat million.txt | {COOKIE} {ASK}",
+        "pandas and empiricaldist",
+        "cat million.txt | python $PEERS/count_labels.py",
+        answer=BOWL,
+    ),
+    Job(
+        "a million JSON lines, piped",
+        f"cat million.jsonl | {COOKIE} {ASK}",
+        "pandas and empiricaldist",
+        "cat million.jsonl | python $PEERS/count_labels.py jsonl",
+        answer=BOWL,
+    ),
+    *(
+        Job(
+            f"every step of 100,000, as {output}",
+            f"{COOKIE} --format {output} --every 1 < steps.txt",
+            "an empiricaldist loop",
+            "python $PEERS/every_step.py < steps.txt",
+        )
+        for output in ("jsonl", "csv", "table")
+    ),
+    Job(
+        "a table of 100,000 hypotheses",
+        "bayes run wide.yaml -q 'P(h75000)' --digits 9",
+        "PyYAML and empiricaldist",
+        "python $PEERS/wide_table.py wide.yaml",
+        answer=last_number_after("P(h75000)"),
+    ),
+    Job("a tree of depth 12", "bayes tree cookie.yaml --depth 12", "empiricaldist", "python $PEERS/tree.py 12"),
+]
