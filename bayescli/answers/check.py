@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from bayescli.answers.expectations import Verdict
-from bayescli.answers.run import Run
+from bayescli.answers.run import Run, verdicts
 from bayescli.data.sources import SourceOptions, Sources
 from bayescli.engines.enumeration import Enumeration
 from bayescli.model.errors import InputError, whole_file
@@ -48,8 +48,8 @@ def check_paths(paths: Sequence[str], overrides: Mapping[str, Scalar], exact: bo
 def _check(path: str, problem: Problem, exact: bool) -> Result:
     queries = [*problem.queries, *(expectation.query for expectation in problem.expectations)]
     run = Run(Enumeration(problem.model, exact), queries)
-    sources = Sources(problem, SourceOptions(no_stdin=True))
+    sources = Sources(problem, SourceOptions(no_stdin=True, exact=exact).asking(queries))
     run.absorb_all(sources.batches())
-    verdicts = run.verdicts(problem.expectations, run.posterior())
-    warnings = [*problem.warnings, *(f"{path}: {warning}" for warning in sources.warnings())]
-    return Result(path, problem.title, verdicts, warnings, constants=problem.model.constants)
+    results = verdicts(problem.expectations, run.answers())
+    warnings = [*problem.warnings, *(f"{path}: {warning}" for warning in sources.warnings()), *run.warnings()]
+    return Result(path, problem.title, results, warnings, constants=problem.model.constants)

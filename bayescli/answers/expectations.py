@@ -2,13 +2,13 @@
 
 import math
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from bayescli.answers.queries import Values
+from bayescli.answers.values import Values
 from bayescli.model import limits
 from bayescli.model.formula import COMPARISONS
-from bayescli.model.queries import Expectation
-from bayescli.model.weights import Fractions, Weights
+from bayescli.model.queries import Expectation, Wanted
+from bayescli.model.weights import Logs, Weights
 
 _EQUAL_WITHIN = Fraction(1, 10**9)
 _ROUNDING = Fraction(1, 10**12)  # so that 3/5 is not above 0.6 for the sake of its last bit
@@ -23,29 +23,33 @@ class Verdict(NamedTuple):
 
 
 def judge(expectation: Expectation, actual: Values) -> Verdict:
-    return Verdict(expectation, actual, _holds(expectation, _as_fraction(actual), isinstance(actual, Fractions)))
+    is_logs = isinstance(actual, Logs)
+    last = (actual.data if isinstance(actual, Weights) else actual).tolist()[-1]
+    holds = _holds(expectation.wanted, _from_log(last) if is_logs else last, is_logs, expectation.query.is_probability)
+    return Verdict(expectation, actual, holds)
 
 
-def _holds(expectation: Expectation, actual: Fraction | float, is_exact: bool) -> bool:
-    relation, expected = expectation.relation, expectation.value
-    if isinstance(actual, float) or isinstance(expected, float):  # an infinity
-        return COMPARISONS[relation](actual, expected)
-    distance, size = abs(actual - expected), abs(expected)
+def _holds(wanted: Wanted, actual: Any, is_rounded: bool, is_probability: bool) -> bool:
+    if isinstance(wanted, list):
+        return len(wanted) == len(actual) and all(
+            _holds(*pair, False, False) for pair in zip(wanted, actual, strict=True)
+        )
+    relation, expected, tolerance = wanted
+    if not isinstance(expected, Fraction) or abs(actual) == math.inf:  # a label or an infinity
+        return bool(COMPARISONS[relation](actual, expected))
+    is_rounded = is_rounded or isinstance(actual, float)
+    distance, size = abs(Fraction(actual) - expected), abs(expected)
     # Certainty is never a rounding error: a probability that is not 1 does not come out as 1.
-    noise = 0 if is_exact or (expectation.query.kind == "P" and expected == 1) else _ROUNDING * size
+    noise = _ROUNDING * size * (is_rounded and not (is_probability and expected == 1))
     if relation not in ("==", "!="):
-        return COMPARISONS[relation](expected if distance <= noise else actual, expected)
-    tolerance = _EQUAL_WITHIN * size if expectation.tolerance is None else expectation.tolerance + noise
-    return (distance <= tolerance) == (relation == "==")
+        noise = noise if size < 1000 else noise / 1000  # a large value came from no log, and has kept more digits
+        return bool(COMPARISONS[relation](expected if distance <= noise else actual, expected))
+    return (distance <= (_EQUAL_WITHIN * size if tolerance is None else tolerance + min(noise, tolerance / 10**6))) == (
+        relation == "=="
+    )
 
 
-def _as_fraction(values: Values) -> Fraction | float:
-    if isinstance(values, Fractions):
-        exact: Fraction | float = values.data[-1]
-        return exact
-    if not isinstance(values, Weights):
-        return Fraction(float(values[-1]))
-    log = float(values.data[-1])
+def _from_log(log: float) -> Fraction | float:
     if math.isinf(log):
         return Fraction(0) if log < 0 else math.inf
     if abs(log) < 0.5:

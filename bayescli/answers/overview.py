@@ -1,7 +1,5 @@
 """Many hypotheses, reduced to what fits on a screen."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from bayescli.answers.report import Working
@@ -10,13 +8,6 @@ from bayescli.model.weights import Counts, Floats, Weights
 MOST_LISTED = 20
 LEADERS = 10
 COVERED = 0.9
-
-
-class Overview(NamedTuple):
-    possible: int
-    covering: int  # the fewest hypotheses that hold COVERED of the posterior
-    prior: Floats  # [bin]: the mean probability of neighbouring hypotheses
-    posterior: Floats
 
 
 def leading(working: Working) -> tuple[Counts, Working]:
@@ -41,9 +32,27 @@ def shares(weights: Weights) -> Floats:
     return np.exp(weights.logs())
 
 
-def overview(working: Working, bins: int) -> Overview:
-    prior, posterior = shares(working.prior)[0], shares(working.posterior)[0]
-    covering = np.sort(posterior)[::-1].cumsum().searchsorted(COVERED - 1e-12) + 1
-    edges = np.linspace(0, len(prior), min(bins, len(prior)) + 1).astype(int)
-    prior, posterior = (np.add.reduceat(column, edges[:-1]) / np.diff(edges) for column in (prior, posterior))
-    return Overview(int(working.posterior.is_positive().sum()), int(covering), prior, posterior)
+def coverage(posterior: Weights) -> tuple[int, int]:
+    """How many hypotheses remain possible, and the fewest that hold COVERED of the posterior."""
+    covering = np.sort(shares(posterior)[0])[::-1].cumsum().searchsorted(COVERED - 1e-12) + 1
+    return int(posterior.is_positive().sum()), int(covering)
+
+
+def profile(weights: Weights, bins: int) -> Floats:
+    """The mean probability in each of so many runs of neighbours; with fewer values than that, each takes several."""
+    chances = shares(weights)[0]
+    if len(chances) <= bins:
+        return np.repeat(chances, bins // len(chances))
+    edges = np.linspace(0, len(chances), bins + 1).astype(int)
+    means: Floats = np.add.reduceat(chances, edges[:-1]) / np.diff(edges)
+    return means
+
+
+def window(posterior: Weights) -> slice:
+    """All of the values, unless the posterior takes up only a small part of them."""
+    size = posterior.shape[1]
+    first, last = shares(posterior)[0].cumsum().searchsorted([0.001, 0.999]).tolist()
+    if 6 * (last - first + 1) > size:
+        return slice(0, size)
+    margin = max(4, (last - first) // 2)
+    return slice(max(0, first - margin), min(size, last + 1 + margin))

@@ -7,12 +7,14 @@ import numpy as np
 from bayescli.answers.report import Steps
 from bayescli.answers.run import ImpossibleError, Run
 from bayescli.data.batch import Batch
+from bayescli.model.axes import cell_count
 from bayescli.model.errors import InputError
 
 Batches = Iterable[Batch | None]  # None is a pause in a live stream
 
 TABLED_STEPS = 8
 LISTED_STEPS = 60
+_MOST_FOLLOWED_CELLS = 2_000_000
 _MARKS_AT_ONCE = 1 << 16
 # Past this many numbers between two shown steps, inferring each from the tally beats following all the steps.
 _NUMBERS_WORTH_SKIPPING = 10_000
@@ -31,18 +33,18 @@ def all_steps(run: Run, batches: Batches, with_working: bool) -> Iterator[Steps]
 
 def every_nth(run: Run, batches: Batches, every: int) -> Iterator[Steps]:
     """Belief after every so many observations, counting repeats, and after the last."""
-    skips = every * len(run.engine.model.priors) > _NUMBERS_WORTH_SKIPPING
+    skips = every * cell_count(run.engine.unknowns.declared) > _NUMBERS_WORTH_SKIPPING
+    run.names_repeats = False
     for batch in batches:
         if batch is None or not batch.length:
             continue
-        batch = batch._replace(kinds=[kind._replace(times=1) for kind in batch.kinds])  # named without their repeats
-        for piece in _cut_at_multiples(batch, run.tally.observations, every, 1 if skips else _MARKS_AT_ONCE):
+        for piece in _cut_at_multiples(batch, run.observations, every, 1 if skips else _MARKS_AT_ONCE):
             if skips:
                 run.absorb(piece)
-                yield from [run.last_step()] if run.tally.observations % every == 0 else []
+                yield from [run.last_step()] if run.observations % every == 0 else []
             else:
                 yield from run.follow(piece, every=every)
-    if run.tally.observations % every:
+    if run.observations % every:
         yield run.last_step()
 
 
@@ -53,6 +55,9 @@ def steps_to_suit(run: Run, batches: Batches) -> Iterator[Steps]:
     """
     held: list[Batch] = []
     held_steps = 0
+    # Each step of a large grid costs as much as the whole run.
+    cells = max([cell_count(variable.law.axes) for variable in run.engine.model.variables], default=1)
+    most_steps = LISTED_STEPS if run.tabled else min(LISTED_STEPS, _MOST_FOLLOWED_CELLS // cells)
 
     def release() -> Iterator[Steps]:
         with_working = bool(held) and held[-1].steps[-1] <= TABLED_STEPS
@@ -61,12 +66,12 @@ def steps_to_suit(run: Run, batches: Batches) -> Iterator[Steps]:
 
     for batch in batches:
         if batch is None:
-            yield from [run.last_step()] if held_steps > LISTED_STEPS else release()
+            yield from [run.last_step()] if held_steps > most_steps else release()
             held_steps = 0
         elif batch.length:
             held.append(batch)
             held_steps += batch.length
-            while held and held_steps > LISTED_STEPS:
+            while held and held_steps > most_steps:
                 run.absorb(held.pop(0))
     yield from release()
 

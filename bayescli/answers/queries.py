@@ -1,144 +1,326 @@
 """Answers to queries, for each row of a posterior."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
+from functools import reduce
+from operator import add
 
 import numpy as np
 
+from bayescli.answers.mixture import Mixture, solve
+from bayescli.answers.points import Points, UndefinedError, axes_of, impossible_condition, is_large
+from bayescli.answers.statistics import Ranked, root
+from bayescli.answers.unseen import MissingCovariateError, Need, Unseen, unseen_variables
+from bayescli.answers.values import Values, is_undefined, joined, objects
+from bayescli.engines.enumeration import Enumeration
+from bayescli.engines.factors import first_peak
+from bayescli.engines.laws import is_discrete
 from bayescli.engines.posterior import Posterior
-from bayescli.model import limits
-from bayescli.model.errors import InputError, quoted
-from bayescli.model.problem import Fact, Model, Outcome
-from bayescli.model.queries import ALWAYS, NEVER, Among, Condition, Junction, Query, negated
-from bayescli.model.weights import Floats, Mask, Weights
+from bayescli.engines.quadrature import LEVELS
+from bayescli.engines.unknowns import fixed
+from bayescli.model.axes import Array, Axis, TooLargeError
+from bayescli.model.cells import Cells
+from bayescli.model.distributions import IrrationalError
+from bayescli.model.errors import InputError, UntrustedError, quoted
+from bayescli.model.formula import Field, Formula, call, number, value_of
+from bayescli.model.problem import Evidence, Fact, Model
+from bayescli.model.queries import Query
+from bayescli.model.rationals import floats, quotient
+from bayescli.model.weights import Weights
 
-Values = Weights | Floats  # [row]; NaN where the answer is undefined
-
-
-def answer(query: Query, posterior: Posterior, prior: Posterior) -> Values:
-    if query.kind == "evidence":
-        return posterior.evidence[:, 0]
-    if query.kind == "log_evidence":
-        return posterior.evidence.logs()[:, 0]
-    true, false = _masses(query, posterior)
-    if query.kind == "P":
-        return true.join([true, false], axis=1).normalised()[:, 0]
-    if query.kind == "bayes_factor":
-        true_before, false_before = _masses(query, prior)
-        true, false = true * false_before, false * true_before
-    return (true / false)[:, 0]
+_SETTLED = 1e-9
+_TRUSTED = 1e-6
+_HALF = Fraction(1, 2)
 
 
-def defined_answer(query: Query, posterior: Posterior, prior: Posterior) -> Values:
-    values = answer(query, posterior, prior)
-    last = values.data[-1] if isinstance(values, Weights) else values[-1]
-    if last == last:
-        return values
-    if any(mass.is_positive().any() for mass in _masses(query, posterior)):
-        cause = f"{quoted(query.text)} is undefined: the condition's prior probability is 0 or 1"
-        raise InputError(cause, query.place, "no evidence can move it: ask P(...) instead")
-    cause = f'{quoted(query.text)} is undefined: what follows the "|" has probability 0'
-    raise InputError(cause, query.place, "condition on something that can still happen")
+def answer(query: Query, engine: Enumeration, posterior: Posterior) -> Values:
+    try:
+        try:
+            values = _answer(query, engine, posterior, engine.is_exact)
+        except IrrationalError:
+            values = _answer(query, engine, posterior, exact=False)
+        if is_undefined(values).any():
+            raise UndefinedError(
+                "it does not exist, or is infinity over infinity", None, "ask for a median or an interval"
+            )
+    except MissingCovariateError as error:
+        remedy = f"add it as an argument, like {query.text.strip()[:-1]}, {error.remedy})"
+        raise InputError(error.cause.replace("this", quoted(query.text), 1), query.place, remedy) from None
+    except UndefinedError as error:
+        raise UndefinedError(f"{quoted(query.text)} is undefined: {error.cause}", query.place, error.remedy) from None
+    except InputError as error:
+        error.place = error.place or query.place
+        raise
+    return values
+
+
+def answer_or_blank(query: Query, engine: Enumeration, posterior: Posterior) -> Values:
+    """A step on the way may have no answer, though the last must."""
+    try:
+        return answer(query, engine, posterior)
+    except UndefinedError:
+        if len(posterior) == 1:
+            return objects([None])
+    halves = (posterior[: len(posterior) // 2], posterior[len(posterior) // 2 :])
+    return joined([answer_or_blank(query, engine, half) for half in halves])
 
 
 def refuse_two_readings(queries: Iterable[Query], seen: Iterable[Fact], model: Model) -> None:
     """Once a test has been seen, `P(sick | positive)` could mean that test or another."""
     for query in queries:
         if query.unmarked and (
-            repeated := query.unmarked.intersection(fact.variable for fact in seen if isinstance(fact, Outcome))
+            repeated := query.unmarked.intersection(fact.variable for fact in seen if not isinstance(fact, Evidence))
         ):
             asked, _, given = (part.strip() for part in query.text.strip()[:-1].rpartition("|"))
             given = f"({given})" if {"and", "or"} & set(given.split()) else given
             name = model.variables[min(repeated)].name
             cause = f"{quoted(query.text)} could mean the {name} already observed, or another one"
             remedy = f"write {asked}) for what was observed, or {asked} | next {given}) for one more"
+            if any(Field(name) in subject.fields for subject in query.subjects):
+                remedy = f"write {asked}): it is about the next {name}, and already follows all that was observed"
             raise InputError(cause, query.place, remedy)
 
 
-def _masses(query: Query, posterior: Posterior) -> tuple[Weights, Weights]:
-    """[row, 1]: the chance that the condition is true, and that it is false. Neither is 1 minus the other, which
-    would lose a small one."""
-    true, false = query.condition, negated(query.condition)
-    if query.given != ALWAYS:
-        true, false = Junction(True, (true, query.given)), Junction(True, (false, query.given))
-    return _Weigher(query, posterior).mass(true), _Weigher(query, posterior).mass(false)
+def _answer(query: Query, engine: Enumeration, posterior: Posterior, exact: bool) -> Values:
+    if query.kind in ("evidence", "log_evidence"):
+        return posterior.evidence if query.kind == "evidence" else posterior.evidence.logs()
+    if len(posterior) > 1 and _goes_row_by_row(query, engine.model):
+        return joined([_answer(query, engine, posterior[row : row + 1], exact) for row in range(len(posterior))])
+    values = _Question(query, engine, posterior, exact).values()
+    if len(values) == len(posterior):
+        return values
+    return values[np.zeros(len(posterior), int)]
 
 
-class _Weigher:
-    """Under one hypothesis the variables are independent, so a condition is weighed one variable at a time."""
+def _goes_row_by_row(query: Query, model: Model) -> bool:
+    names = {field.name for formula in (*query.subjects, query.condition) if formula for field in formula.fields}
+    variables = (variable for variable in model.variables if variable.name in names)
+    return bool(query.plugin) or query.kind in ("map", "mle") or any(not one.outcomes or one.needs for one in variables)
 
-    def __init__(self, query: Query, posterior: Posterior) -> None:
+
+class _Question:
+    def __init__(self, query: Query, engine: Enumeration, posterior: Posterior, exact: bool) -> None:
         self._query = query
+        self._engine = engine
+        self._exact = exact
+        self._given = dict(query.covariates)
         self._posterior = posterior
-        self._cases = 0
+        self._subjects = [self._bound(subject, {}) for subject in query.subjects]
+        self._condition = query.condition and self._bound(query.condition, {})
+        if self._condition and self._condition.fields:
+            self._take_exact_values(self._condition)
+        self._network = self._posterior.network if exact == engine.is_exact else self._posterior.network.in_logs()
 
-    def mass(self, condition: Condition) -> Weights:
-        weights = self._posterior.weights
-        width = weights.data.shape[1]
-        total = None
-        waiting = [(condition, weights)]
-        while waiting:
-            condition, weights = waiting.pop()
-            tests = [test for test in _tests(condition) if test.variable is not None]
-            if not tests:
-                mass = weights.only(_mask(condition, width)).sum()
-                total = mass if total is None else total + mass
+    def values(self) -> Values:
+        kind, level, (subject, *others) = self._query.kind, self._query.level or Fraction(0), self._subjects
+        if kind in ("P", "odds", "bayes_factor"):
+            return self._chance(kind, subject)
+        if kind == "mean":
+            return self._mean(subject)
+        if kind in ("sd", "cov"):
+            covariance = self._covariance(subject, others[0] if others else subject)
+            return root(covariance) if kind == "sd" else covariance
+        if kind == "corr":
+            spread = self._covariance(subject, subject) * self._covariance(others[0], others[0])
+            if not (spread > 0).all():
+                raise UndefinedError("one of the two does not vary", None, "ask for cov() instead")
+            return np.clip(quotient(self._covariance(subject, others[0]), root(spread)), -1, 1)
+        if kind == "interval":
+            return objects(np.stack(self._quantiles(subject, [(1 - level) / 2, (1 + level) / 2]), axis=1).tolist())
+        if kind in ("median", "quantile"):
+            return self._quantiles(subject, [_HALF if kind == "median" else level])[0]
+        values = self._shape(subject, level) if kind in ("mode", "hdi") else self._at_peak(subject)
+        labels = self._query.labels
+        return values if labels is None else objects([labels.names[int(position)] for position in values])
+
+    def _bound(self, formula: Formula, given: Mapping[Field, Formula]) -> Formula:
+        formula = self._engine.unknowns.bind(formula, {**self._given, **given})
+        return self._plugged(formula) if self._query.plugin else formula
+
+    def _plugged(self, formula: Formula) -> Formula:
+        """With each parameter at its estimate."""
+        posterior, axes = self._posterior, [axis for axis in formula.axes if axis.rank[0] >= 0]
+        if self._query.plugin == "map":
+            peak = posterior.peak_with(axes)
+            numeric = [axis for axis in axes if axis.domain.is_numeric]
+            values = {axis: number(axis.domain.numbers(self._exact).tolist()[peak[axis]]) for axis in numeric}
+            return fixed(formula, values, {axis: number(peak[axis]) for axis in axes})
+        if labelled := next((axis for axis in axes if not axis.domain.is_numeric), None):
+            raise InputError(f"{quoted(labelled.name)} has labels, and so no mean to plug in", None, "use plugin=map")
+        means = {axis: number(Points(posterior.network, [value_of(axis)]).mean().tolist()[0]) for axis in axes}
+        return fixed(formula, means, {})
+
+    def _take_exact_values(self, condition: Formula) -> None:
+        """`| next x == 3.2` has probability 0 for a continuous x, and means one more observation."""
+        for part in condition.args if condition.op == "and" else [condition]:
+            field, value = part.args if part.op == "==" else (part, part)
+            if field.op != "field" or value.axes or value.fields:
                 continue
-            variable = tests[0].variable
-            assert variable is not None
-            for case in _cases([test for test in tests if test.variable == variable], variable):
-                self._count_case()
-                if (rest := _assuming(condition, case)) != NEVER:
-                    waiting.append((rest, weights * self._posterior.chance_of(variable, case.members, case.inverted)))
-        return weights.only(_mask(NEVER, width)).sum() if total is None else total
+            variable = next((one for one in self._engine.model.variables if Field(one.name) == field.value), None)
+            law = variable and self._bound(variable.law, {})
+            if law and not law.fields and not is_discrete(law):
+                self._observe(law, value)
+                self._given[field.value] = value
+        self._subjects = [self._bound(subject, {}) for subject in self._subjects]
+        self._condition = self._bound(condition, {})
 
-    def _count_case(self) -> None:
-        self._cases += 1
-        if self._cases > limits.QUERY_CASES:
-            cause = f"this condition goes past the limit of {limits.QUERY_CASES:,} separate cases"
-            raise InputError(cause, self._query.place, "ask about fewer variables at once")
+    def _observe(self, law: Formula, value: Formula) -> None:
+        engine = self._engine
+        seen = engine.predictive(
+            law, engine.is_exact, lambda cells: engine.likelihoods.laws.at(law, cells).density(cells.value(value))
+        )
+        self._posterior = self._posterior.times(seen)
+        if not self._posterior.evidence.is_positive().all():
+            raise impossible_condition()
 
+    def _variables(self, formulas: Sequence[Formula]) -> list[int]:
+        fields = frozenset().union(*(formula.fields for formula in [*formulas, self._condition] if formula))
+        return unseen_variables(self._engine.model, fields, self._given) if fields else []
 
-def _tests(condition: Condition) -> Iterator[Among]:
-    if isinstance(condition, Among):
-        yield condition
-    else:
-        for part in condition.parts:
-            yield from _tests(part)
+    def _points(self, formulas: Sequence[Formula], need: Need, level: int = 0) -> tuple[Points, bool]:
+        """And whether they are approximate."""
+        if not (variables := self._variables(formulas)):
+            return Points(self._network, formulas, self._condition), False
+        unseen = Unseen(self._engine, self._posterior, self._network, self._bound, level)
+        distinct = list(dict.fromkeys(formulas))
+        expanded = unseen.expanded(distinct, variables, need, self._condition)
+        subjects = [expanded[distinct.index(formula)] for formula in formulas]
+        return Points(unseen.network, subjects, expanded[-1] if self._condition else None), unseen.is_approximate
 
+    def _settled(self, formulas: Sequence[Formula], need: Need, measure: Callable[[Points], Array]) -> Array:
+        """Refined until it stops changing, where the variables' values could not all be taken exactly."""
+        before, change = None, np.inf
+        for level in LEVELS:
+            try:
+                points, is_approximate = self._points(formulas, need, level)
+                now = measure(points)
+            except TooLargeError:
+                if before is None or change > _TRUSTED:
+                    raise
+                return before
+            if not is_approximate:
+                return now
+            if before is not None:
+                scale = np.maximum(1, np.abs(now)) if need == "distribution" else np.abs(now)  # masses are logs
+                change = float(np.where(now == before, 0, np.abs(now - before) / scale).max())
+                if not change > _SETTLED:
+                    return now
+            before = now
+        if change > _TRUSTED:
+            cause = f"{quoted(self._query.text)} does not settle as more of its tail is taken in"
+            raise UntrustedError(cause, None, "it may be infinite, or not exist; `bayes sample` gives draws to look at")
+        return now
 
-def _cases(tests: list[Among], variable: int) -> list[Among]:
-    """The variable's outcomes in groups that no test tells apart. The last holds those that none mentions."""
-    mentions: dict[int, list[int]] = {}
-    for number, test in enumerate(tests):
-        for outcome in test.members:
-            mentions.setdefault(outcome, []).append(number)
-    groups: dict[tuple[int, ...], list[int]] = {}
-    for outcome, numbers in mentions.items():
-        groups.setdefault(tuple(numbers), []).append(outcome)
-    return [
-        *(Among(variable, frozenset(group)) for group in groups.values()),
-        Among(variable, frozenset(mentions), True),
-    ]
+    def _masses(self, event: Formula) -> Weights:
+        numbers = Cells({}, self._exact).numbers
+        masses = numbers(self._settled([event], "distribution", lambda points: points.masses().data))
+        if not masses.is_positive().any(-1).all():
+            raise impossible_condition()
+        return masses
 
+    def _chance(self, kind: str, event: Formula) -> Weights:
+        masses = self._masses(event)
+        if kind == "P":
+            return masses.normalised()[:, 0]
+        if kind == "bayes_factor":
+            before = _Question(self._query, self._engine, self._engine.prior, self._exact)
+            prior = before._masses(before._subjects[0])
+            if not prior.is_positive().all():
+                raise UndefinedError(
+                    "the condition's prior probability is 0 or 1", None, "no evidence can move it: ask P()"
+                )
+            masses = masses / prior
+        return masses[:, 0] / masses[:, 1]
 
-def _assuming(condition: Condition, case: Among) -> Condition:
-    if isinstance(condition, Among):
-        if condition.variable != case.variable:
-            return condition
-        is_member = not case.inverted and case.members <= condition.members
-        return ALWAYS if is_member != condition.inverted else NEVER
-    decisive, idle = (NEVER, ALWAYS) if condition.needs_all else (ALWAYS, NEVER)
-    parts = [rest for part in condition.parts if (rest := _assuming(part, case)) != idle]
-    return decisive if decisive in parts else Junction(condition.needs_all, tuple(parts))
+    def _mixture(self, subject: Formula) -> Mixture | None:
+        """If the subject is just the next value of one numeric variable."""
+        variables = self._variables([subject])
+        if subject.op != "field" or self._condition or len(variables) != 1:
+            return None
+        variable = self._engine.model.variables[variables[0]]
+        return None if variable.outcomes else Mixture(self._engine, self._network, self._bound(variable.law, {}))
 
+    def _terms(self, subject: Formula, *others: Formula) -> Sequence[Formula]:
+        """A sum is taken term by term where all of them together would be too many points."""
+        model = self._engine.model
+        laws = [self._bound(model.variables[at].law, {}) for at in self._variables([subject, *others])]
+        return subject.args if subject.op == "+" and is_large(subject, *others, *laws) else [subject]
 
-def _mask(condition: Condition, width: int) -> Mask:
-    """[hypothesis]: where a condition on the hypothesis alone holds."""
-    if isinstance(condition, Among):
-        mask = np.full(width, condition.inverted)
-        mask[list(condition.members)] = not condition.inverted
-        return mask
-    mask = np.full(width, condition.needs_all)
-    for part in condition.parts:
-        mask = mask & _mask(part, width) if condition.needs_all else mask | _mask(part, width)
-    return mask
+    def _mean(self, subject: Formula) -> Array:
+        if mixture := self._mixture(subject):
+            return mixture.moments()[0]
+        if len(terms := self._terms(subject)) > 1:
+            return reduce(add, map(self._mean, terms))
+        return self._settled([subject], "mean", Points.mean)
+
+    def _covariance(self, first: Formula, second: Formula) -> Array:
+        if first is second and (mixture := self._mixture(first)):
+            return mixture.moments()[1]
+        left, right = self._terms(first, second), self._terms(second, first)
+        if len(left) * len(right) > 1:
+            return reduce(add, (self._covariance(one, other) for one in left for other in right))
+        if not self._condition and self._are_independent(first, second):
+            return Cells({}, self._exact).constant(0)
+        return self._settled([first, second], "spread", Points.covariance)
+
+    def _are_independent(self, first: Formula, second: Formula) -> bool:
+        def reach(formula: Formula) -> set[Axis | int]:
+            variables = self._variables([formula])
+            laws = [self._bound(self._engine.model.variables[at].law, {}) for at in variables]
+            return {
+                *variables,
+                *(axis for one in self._network.ancestry(axes_of(formula, *laws)) for axis in one.children),
+            }
+
+        return reach(first).isdisjoint(reach(second))
+
+    def _is_continuous(self, subject: Formula) -> bool:
+        laws = (self._engine.model.variables[at].law for at in self._variables([subject]))
+        return not all(map(is_discrete, laws))
+
+    def _ranked(self, subject: Formula, needs_ends: bool = False) -> Ranked:
+        points, is_approximate = self._points([subject], "distribution")
+        if is_approximate and needs_ends:
+            raise UndefinedError("its values may have no end", None, "use a level between 0 and 1")
+        return points.ranked()
+
+    def _quantiles(self, subject: Formula, levels: Sequence[Fraction]) -> list[Array]:
+        mixture = self._mixture(subject)
+        if mixture and not (mixture.is_discrete and (self._exact or mixture.support() is not None)):
+            return [np.array([mixture.quantile(level)]) for level in levels]
+        if not self._is_continuous(subject) or (self._condition and not subject.fields):
+            ranked = self._ranked(subject, needs_ends=any(level in (0, 1) for level in levels))
+            return [ranked.quantile(level) for level in levels]
+        if self._exact:
+            raise IrrationalError("a quantile")
+        if any(level in (0, 1) for level in levels):
+            raise UndefinedError("its values may have no end", None, "use a level between 0 and 1")
+
+        def tail(x: float, upper: bool) -> float:
+            return float(self._masses(call(">" if upper else "<=", subject, number(x))).normalised().plain()[0, 0])
+
+        return [np.array([solve(tail, level, 0.0, 1.0, is_whole=False)]) for level in levels]
+
+    def _shape(self, subject: Formula, level: Fraction) -> Array:
+        is_mode = self._query.kind == "mode"
+        if subject.op == "position" and not self._condition:
+            return first_peak(self._network.joint((subject.value,)))
+        if not (subject.fields and self._is_continuous(subject)):
+            ranked = self._ranked(subject, needs_ends=level == 1)
+            return ranked.mode() if is_mode else objects(ranked.highest_density(level))
+        if self._exact:
+            raise IrrationalError("a density")
+        if (mixture := self._mixture(subject)) is None:
+            cause = f"{self._query.kind}() needs a density, which is known only for a continuous variable by itself"
+            raise InputError(cause, None, "ask for its median or an interval")
+        return np.array([mixture.mode()]) if is_mode else objects([mixture.highest_density(level)])
+
+    def _at_peak(self, subject: Formula) -> Array:
+        kind = self._query.kind
+        if subject.fields or self._condition:
+            raise InputError(f"{kind}() takes parameters, and no condition", None, "for those, ask mode()")
+        peak = self._posterior.peak_with(list(subject.axes)) if kind == "map" else self._posterior.most_likely
+        if flat := next((axis for axis in subject.axes if axis not in peak), None):
+            raise UndefinedError(f"the likelihood is the same for every {flat.name}", None, "it needs observations")
+        values = Cells({axis: np.array([peak[axis]]) for axis in subject.axes}, self._exact).value(subject)
+        return floats(values) if self._query.labels else values

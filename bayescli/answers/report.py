@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bayescli.answers.expectations import Verdict
-from bayescli.answers.queries import Values
+from bayescli.answers.values import Values
+from bayescli.model.axes import Array, Axes, Axis
 from bayescli.model.problem import Problem
 from bayescli.model.queries import Query
 from bayescli.model.weights import Counts, Weights
@@ -17,10 +18,33 @@ class Heading(NamedTuple):
     method: str
     sources: Sequence[str]
     queries: Sequence[Query]
+    tabled: Axes  # the axes whose cells are the rows of the textbook table; none for a larger grid
 
     @property
     def source(self) -> str:
         return " + ".join(self.sources) or "none"
+
+
+class Summary(NamedTuple):
+    """Of a numeric unknown; each is [row]."""
+
+    mean: Array
+    sd: Array
+    median: Array
+    low: Array
+    high: Array
+    mode: Array
+
+
+class Belief(NamedTuple):
+    axis: Axis
+    weights: Weights  # [row, value]
+    summary: Summary | None
+
+
+class Beliefs(NamedTuple):
+    each: Sequence[Belief]
+    table: Weights | None  # [row, cell] of the tabled axes
 
 
 class Working(NamedTuple):
@@ -40,15 +64,37 @@ class Steps(NamedTuple):
     numbers: Counts
     observations: Counts  # how many there have been, repeats included
     texts: Sequence[str]
-    posterior: Weights  # [step, hypothesis]
+    beliefs: Beliefs
     evidence: Weights  # [step]: of all observations so far
     answers: Sequence[Values]  # [query][step]
     working: Working | None = None
 
 
+class Prediction(NamedTuple):
+    """A variable's next value: the chances of its few outcomes, or else a summary."""
+
+    name: str
+    outcomes: Sequence[str] = ()
+    chances: Weights | None = None
+    mean: Array | None = None
+    sd: Array | None = None
+    interval: tuple[Array, Array] | None = None
+
+
+class Estimate(NamedTuple):
+    """What is shown of an unknown beside its posterior."""
+
+    prior: Weights
+    most_probable: int  # its position at the joint peak
+    most_likely: int | None
+
+
 class Report(NamedTuple):
     last: Steps  # one row, numbered 0 if there were no observations
-    whole: Working  # all observations as one update
+    whole: Working | None  # all observations as one update
+    estimates: Sequence[Estimate]  # for each of the last step's beliefs, unless there are only hypotheses
+    predictions: Sequence[Prediction]
     counts: Sequence[tuple[str, int]]
+    has_named_outcomes: bool
     verdicts: Sequence[Verdict]
     warnings: Sequence[str]

@@ -3,21 +3,31 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
+from bayescli.answers.beliefs import beliefs, estimates, predictions, tabled_axes
 from bayescli.answers.expectations import Verdict, judge
-from bayescli.answers.queries import Values, answer, defined_answer, refuse_two_readings
+from bayescli.answers.grid_warnings import grid_warnings
+from bayescli.answers.queries import answer, answer_or_blank, refuse_two_readings
 from bayescli.answers.report import Report, Steps, Working
+from bayescli.answers.values import Values
 from bayescli.data.batch import Batch, Tally
 from bayescli.engines.enumeration import Enumeration
+from bayescli.engines.factors import Factor, product
 from bayescli.engines.posterior import Posterior
+from bayescli.model.axes import Axes, cell_count
 from bayescli.model.errors import InputError, listed, quoted
-from bayescli.model.problem import Outcome
+from bayescli.model.problem import Evidence, Fact, Outcome
 from bayescli.model.queries import Expectation, Query
-from bayescli.model.weights import Counts, Mask, Weights
+from bayescli.model.weights import Counts, Weights
 from bayescli.parse.vocabulary import Vocabulary
+
+# Steps that wait to be worked in together. The bound keeps memory flat, and is fixed so that rounding is repeatable.
+_MOST_WAITING = 1 << 20
+_MOST_WAITING_KINDS = 1 << 14
 
 
 class ImpossibleError(InputError):
@@ -28,121 +38,176 @@ class Run:
     def __init__(self, engine: Enumeration, queries: Sequence[Query] = ()) -> None:
         self.engine = engine
         self.queries = list({query.text: query for query in queries}.values())
-        self.tally = Tally()
-        self._alive: Mask = engine.prior.prior.is_positive()[0]
-        self._followed: Posterior | None = engine.prior  # where `follow` left off, unless more was absorbed since
+        self.observations = 0
+        self.names_repeats = True
+        self._counts: Counter[Fact | None] = Counter()  # None is all evidence that brings its own likelihood
+        self._posterior = engine.prior
+        self._waiting: list[Batch] = []
+        self._waiting_steps = self._waiting_evidence = 0
         self._last: Batch | None = None
+
+    @cached_property
+    def tabled(self) -> Axes:
+        return tabled_axes(self.engine)
+
+    @property
+    def has_evidence(self) -> bool:
+        return None in self._counts
 
     def absorb(self, batch: Batch) -> None:
         """Takes the observations in without working out their steps."""
-        self._followed = None
-        if impossible := self._take(batch)[1]:
-            raise impossible
+        while batch.length:
+            room = _MOST_WAITING - self._waiting_steps
+            part, batch = (
+                (batch, batch.rows(slice(0)))
+                if batch.length <= room
+                else (batch.rows(slice(room)), batch.rows(slice(room, None)))
+            )
+            self._note(part)
+            self._waiting.append(part)
+            self._waiting_steps += part.length
+            if self._waiting_steps == _MOST_WAITING or self._waiting_evidence > _MOST_WAITING_KINDS:
+                self.posterior()
 
     def absorb_all(self, batches: Iterable[Batch | None]) -> None:
         for batch in batches:
             if batch is not None:
                 self.absorb(batch)
 
+    def posterior(self) -> Posterior:
+        if self._waiting:
+            waiting, self._waiting, self._waiting_steps, self._waiting_evidence = self._waiting, [], 0, 0
+            posterior = self.engine.infer(Tally(waiting), self._posterior)
+            if not posterior.evidence.is_positive()[0]:
+                raise self._first_impossible(waiting)
+            self._posterior = posterior
+        return self._posterior
+
     def follow(self, batch: Batch, with_working: bool = False, every: int = 1) -> Iterator[Steps]:
         """Takes the observations in, with each step that brings their number to a multiple of `every`."""
-        for block in batch.blocks(self.engine.block_length):
-            start = self._followed or self.posterior()
-            self.engine.admit(self.tally, Tally(block))
-            likelihoods, path = self.engine.advance(start, block)
-            heavy = self.engine.heavy_rows(block, likelihoods)
+        for block in self.engine.blocks(self.posterior(), batch):
+            start = self._posterior
+            likelihoods, path, heavy = self.engine.advance(start, block)
             if heavy and block.length > 1:
-                cuts = sorted({0, block.length, *heavy, *(row + 1 for row in heavy)})
-                for first, end in pairwise(cuts):
+                for first, end in pairwise(sorted({0, block.length, *heavy, *(row + 1 for row in heavy)})):
                     yield from self.follow(block.rows(slice(first, end)), with_working, every)
                 continue
-            seen = self.tally.observations
-            block, impossible = self._take(block)
-            if block.length:
-                path = self.posterior() if heavy else path[: block.length]
-                self._followed = path[-1:]
-                counts = seen + block.times.cumsum()
-                if with_working:
-                    priors = likelihoods.join([start.weights, path.weights[:-1]])
-                    working = _working(priors, likelihoods[: block.length], path.weights)
-                    yield self._steps(block, counts, path)._replace(working=working)
-                elif every == 1:
-                    yield self._steps(block, counts, path)
+            path = self.engine.infer(Tally([block]), start) if heavy else path
+            is_possible = path.evidence.is_positive()
+            length = block.length if is_possible.all() else int(is_possible.argmin())
+            if length:
+                good, path = (block, path) if length == block.length else (block.rows(slice(length)), path[:length])
+                counts = self.observations + good.times.cumsum()
+                self._note(good)
+                self._posterior = path if length == 1 else path[-1:]
+                if every == 1:
+                    steps = self._steps(good, counts, path)
+                    yield steps._replace(working=self._working(start, likelihoods, path)) if with_working else steps
                 elif (shown := counts % every == 0).any():
-                    yield self._steps(block.rows(shown), counts[shown], path[shown])
-            if impossible:
-                raise impossible
+                    yield self._steps(good.rows(shown), counts[shown], path[shown])
+            if length < block.length:
+                raise self._impossible(block.rows([length]), self._posterior)
 
-    def posterior(self) -> Posterior:
-        return self.engine.infer(self.tally)
+    def last_step(self, answers: Sequence[Values] | None = None) -> Steps:
+        last = self._last and self._last.rows([-1])
+        return self._steps(last, np.array([self.observations]), self.posterior(), answers)
 
-    def last_step(self, posterior: Posterior | None = None) -> Steps:
-        return self._steps(self._last, np.array([self.tally.observations]), posterior or self.posterior())
-
-    def verdicts(self, expectations: Sequence[Expectation], posterior: Posterior) -> list[Verdict]:
-        """Every query must have an answer by now, whether or not anything is expected of it."""
-        answers: dict[str, Values] = {
-            query.text: defined_answer(query, posterior, self.engine.prior) for query in self.queries
-        }
-        return [judge(expectation, answers[expectation.query.text]) for expectation in expectations]
-
-    def report(self, expectations: Sequence[Expectation], warnings: Sequence[str]) -> Report:
+    def answers(self) -> dict[str, Values]:
+        """Every query must have one by now, whether or not anything is expected of it."""
         posterior = self.posterior()
-        verdicts = self.verdicts(expectations, posterior)
-        prior, likelihood = posterior.prior, posterior.likelihood
-        whole = Working(prior, likelihood, prior * likelihood, posterior.evidence, posterior.weights)
-        vocabulary = Vocabulary(self.engine.model)
+        answers = {query.text: answer(query, self.engine, posterior) for query in self.queries}
+        self.engine.unknowns.refuse_unobserved_members()
+        return answers
+
+    def warnings(self) -> list[str]:
+        return [*grid_warnings(self.engine, self.posterior()), *self.engine.warnings]
+
+    def report(self, expectations: Sequence[Expectation], warnings: Sequence[str], predicts: bool) -> Report:
+        posterior, answers, engine = self.posterior(), self.answers(), self.engine
+        whole = None
+        if self.tabled:
+            prior, likelihood = engine.prior.joint(self.tabled), posterior.likelihood(self.tabled)
+            whole = Working(
+                prior, likelihood, prior * likelihood, posterior.evidence[None], posterior.joint(self.tabled)
+            )
+        vocabulary = Vocabulary(engine.model.variables)
         counts: Counter[str] = Counter()
-        for fact, count in self.tally.counts.items():
-            counts[vocabulary.spelling(fact) if isinstance(fact, Outcome) else "with its own likelihood"] += count
-        return Report(self.last_step(posterior), whole, counts.most_common(), verdicts, warnings)
+        for fact, count in self._counts.items():
+            name = vocabulary.spelling(fact) if isinstance(fact, Outcome) else "with its own likelihood"
+            counts[
+                name if isinstance(fact, Outcome | Evidence | None) else vocabulary.variables[fact.variable].name
+            ] += count
+        has_parameters = len(engine.model.parameters) > bool(engine.model.hypotheses)
+        return Report(
+            last=self.last_step(list(answers.values())),
+            whole=whole,
+            estimates=estimates(engine, posterior),
+            predictions=list(predictions(engine, posterior)) if predicts and has_parameters else [],
+            counts=counts.most_common(),
+            has_named_outcomes=any(isinstance(fact, Outcome) for fact in self._counts),
+            verdicts=verdicts(expectations, answers),
+            warnings=[*warnings, *self.warnings()],
+        )
 
-    def _take(self, batch: Batch) -> tuple[Batch, InputError | None]:
-        """Tallies the steps up to any that every hypothesis rules out, and returns them with its error."""
-        added = Tally(batch)
-        alive = self.engine.survivors(self._alive, self.tally, added)
-        if not alive.any():
-            row = bisect_left(range(batch.length), True, key=lambda row: self._is_fatal(batch.rows(slice(row + 1))))
-            possible = self._take(batch.rows(slice(row)))[0]
-            return possible, self._impossible(batch.rows([row]))
-        self.engine.admit(self.tally, added)
-        refuse_two_readings(self.queries, added.counts, self.engine.model)
-        self.tally.add(added)
-        self._alive = alive
-        if batch.length:
-            self._last = batch
-        return batch, None
+    def _note(self, batch: Batch) -> None:
+        counts = batch.counts()
+        refuse_two_readings(self.queries, counts, self.engine.model)
+        for fact, count in counts.items():
+            self._counts[None if isinstance(fact, Evidence) else fact] += count
+            self._waiting_evidence += isinstance(fact, Evidence)
+        self.observations += int(batch.times.sum())
+        self._last = batch
 
-    def _is_fatal(self, batch: Batch) -> bool:
-        return not self.engine.survivors(self._alive, self.tally, Tally(batch)).any()
+    def _first_impossible(self, batches: list[Batch]) -> InputError:
+        def after(parts: list[Batch], start: Posterior) -> Posterior:
+            return self.engine.infer(Tally(parts), start)
 
-    def _impossible(self, step: Batch) -> InputError:
-        names = self.engine.model.hypotheses.names
-        allowing = self.engine.survivors(np.ones(len(names), bool), self.tally, Tally(step))
-        if allowing.any():
-            gone = listed([names[at] for at in allowing.nonzero()[0]], most=4)
+        def is_fatal(parts: list[Batch], start: Posterior) -> bool:
+            return not after(parts, start).evidence.is_positive()[0]
+
+        at = bisect_left(range(len(batches)), True, key=lambda at: is_fatal(batches[: at + 1], self._posterior))
+        start, batch = after(batches[:at], self._posterior), batches[at]
+        row = bisect_left(range(batch.length), True, key=lambda row: is_fatal([batch.rows(slice(row + 1))], start))
+        return self._impossible(batch.rows([row]), after([batch.rows(slice(row))], start))
+
+    def _impossible(self, step: Batch, before: Posterior) -> InputError:
+        factors = self.engine.advance(before, step)[0]
+        axes, weights = next((factor for factor in factors if not factor.weights.is_positive().any()), factors[0])
+        allowing = weights.is_positive().ravel().nonzero()[0]
+        if len(allowing) and len(axes) == 1 and len(factors) == 1 and axes[0].name == "hypothesis":
+            gone = listed([axes[0].domain.name(at) for at in allowing.tolist()], most=4)
             remedy = f"it needs {gone}, which the priors or earlier observations rule out"
-        elif any(isinstance(fact, Outcome) and fact.variable in self.engine.prior.drawn for fact in Tally(step).counts):
+        elif len(allowing):
+            remedy = "what would allow it is ruled out by the priors or by other observations"
+        elif any(isinstance(fact, Outcome) and fact.variable in before.drawn for fact in step.counts()):
             remedy = "no hypothesis has that many left, as draws are not put back"
         else:
             remedy = "its likelihood is 0 under each of them"
-        cause = f"{quoted(_texts(step)[0])} is impossible under every hypothesis"
-        place = step.locate(int(step.positions[0]))
-        return ImpossibleError(cause, place, f"{remedy}: check the observation and the zeros")
+        cause = f"{quoted(step.texts()[0])} is impossible under every hypothesis"
+        suspect = "the parameters' values" if any(axis.domain.is_numeric for axis in axes) else "the zeros"
+        return ImpossibleError(
+            cause, step.origin.place(int(step.positions[0])), f"{remedy}: check the observation and {suspect}"
+        )
 
-    def _steps(self, batch: Batch | None, counts: Counts, path: Posterior) -> Steps:
-        """`path` is the belief after each of the batch's last steps."""
-        answers = [answer(query, path, self.engine.prior) for query in self.queries]
-        if batch is None:
-            return Steps(counts, counts, [""], path.weights, path.evidence[:, 0], answers)
-        batch = batch.rows(slice(-len(path), None))
-        return Steps(batch.steps, counts, _texts(batch), path.weights, path.evidence[:, 0], answers)
+    def _steps(
+        self, batch: Batch | None, counts: Counts, path: Posterior, answers: Sequence[Values] | None = None
+    ) -> Steps:
+        if answers is None:
+            answers = [answer_or_blank(query, self.engine, path) for query in self.queries]
+        numbers, texts = (counts, [""]) if batch is None else (batch.steps, batch.texts(self.names_repeats))
+        return Steps(numbers, counts, texts, beliefs(path, self.tabled), path.evidence, answers)
+
+    def _working(self, start: Posterior, likelihoods: list[Factor], path: Posterior) -> Working | None:
+        if not self.tabled:
+            return None
+        posteriors = path.joint(self.tabled)
+        priors = posteriors.join([start.joint(self.tabled), posteriors[:-1]])
+        whole: Weights = product(likelihoods, self.tabled)[: len(path)]
+        whole = whole.broadcast((len(path), *(axis.size for axis in self.tabled))).reshape(
+            len(path), cell_count(self.tabled)
+        )
+        return Working(priors, whole, priors * whole, priors.average(whole), posteriors)
 
 
-def _working(priors: Weights, likelihoods: Weights, posteriors: Weights) -> Working:
-    return Working(priors, likelihoods, priors * likelihoods, priors.average(likelihoods), posteriors)
-
-
-def _texts(batch: Batch) -> list[str]:
-    names = [kind.text if kind.times == 1 else f"{kind.text}*{kind.times}" for kind in batch.kinds]
-    return list(map(names.__getitem__, batch.order.tolist()))
+def verdicts(expectations: Sequence[Expectation], answers: dict[str, Values]) -> list[Verdict]:
+    return [judge(expectation, answers[expectation.query.text]) for expectation in expectations]

@@ -1,17 +1,28 @@
 """Every way that the next few observations could go."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import cycle, islice
 from typing import NamedTuple
 
 import numpy as np
 
-from bayescli.data.batch import Batch, Tally
+from bayescli.answers.beliefs import beliefs, tabled_axes
+from bayescli.answers.mixture import Mixture
+from bayescli.answers.report import Beliefs
+from bayescli.answers.unseen import MissingCovariateError
+from bayescli.data.batch import Batch
 from bayescli.engines.enumeration import Enumeration
+from bayescli.engines.factors import Factor
+from bayescli.engines.laws import is_discrete
 from bayescli.engines.posterior import Posterior
 from bayescli.model import limits
+from bayescli.model.axes import Array, cell_count, number_text
+from bayescli.model.cells import Cells
 from bayescli.model.errors import InputError, Place, quoted
-from bayescli.model.problem import Model, Outcome
+from bayescli.model.formula import Formula
+from bayescli.model.problem import Model, Outcome, Reading
+from bayescli.model.queries import Given
 from bayescli.model.weights import Mask, Weights
 from bayescli.parse.vocabulary import Vocabulary
 
@@ -23,21 +34,21 @@ class Level(NamedTuple):
     outcomes: Sequence[str]
     chances: Weights  # [node]: given the path so far
     is_possible: Mask  # [node]
-    posteriors: Weights  # [possible node, hypothesis]
+    beliefs: Beliefs | None  # [possible node]
     observed: int | None  # the node on the observed path
 
 
 class Node(NamedTuple):
     depth: int  # its level's position
     number: int  # among that level's nodes
-    row: int | None  # of its posterior; None if it is impossible
+    row: int | None  # of its beliefs; None if it is impossible
     observation: str
     is_last: bool  # among its siblings
     is_observed: bool
 
 
 class Tree(NamedTuple):
-    root: Weights  # [1, hypothesis]
+    root: Beliefs
     is_after: bool  # the root is the posterior, and not the prior
     levels: Sequence[Level]
 
@@ -48,12 +59,10 @@ class Tree(NamedTuple):
         def children(depth: int, parent_row: int) -> list[Node]:
             if depth == len(self.levels):
                 return []
-            level = self.levels[depth]
+            level, row = self.levels[depth], rows[depth]
             last = (parent_row + 1) * len(level.outcomes) - 1
             return [
-                Node(
-                    depth, at, None if rows[depth][at] < 0 else rows[depth][at], text, at == last, at == level.observed
-                )
+                Node(depth, at, None if row[at] < 0 else row[at], text, at == last, at == level.observed)
                 for at, text in zip(range(last, -1, -1), reversed(level.outcomes), strict=False)
             ]
 
@@ -67,9 +76,9 @@ class Tree(NamedTuple):
 
 def choose_turns(model: Model, names: Sequence[str], depth: int, file: Place) -> list[int]:
     """The variable of each level: those named, or else all of them, take turns."""
-    variables = Vocabulary(model).variables
+    variables = Vocabulary(model.variables).names
     if not variables:
-        remedy = "add a `likelihood` table: evidence that brings its own likelihood has no other outcomes"
+        remedy = "add a `likelihood`: evidence that brings its own likelihood has no other outcomes"
         raise InputError("a tree needs an observed variable, and this problem has none", file, remedy)
     if depth > limits.TREE_DEPTH:
         raise InputError(f"the depth is past the limit of {limits.TREE_DEPTH}", None, "use a smaller --depth")
@@ -83,57 +92,134 @@ def choose_turns(model: Model, names: Sequence[str], depth: int, file: Place) ->
 
 
 class ObservedPath:
-    """Each level takes the next observation of its own variable."""
+    """Each level takes the next observation of its own variable: a number, or the position of an outcome."""
 
     def __init__(self, turns: Sequence[int]) -> None:
         self._turns = turns
-        self._seen: dict[int, list[int]] = {variable: [] for variable in turns}
+        self._seen: dict[int, list[float]] = {variable: [] for variable in turns}
 
     def watch(self, batches: Iterable[Batch | None]) -> Iterator[Batch | None]:
+        depth = len(self._turns)
         for batch in batches:
-            for variable, seen in self._seen.items():
-                if batch is not None and len(seen) < len(self._turns):
-                    outcomes = batch.outcomes(variable)
-                    for row in (outcomes >= 0).nonzero()[0][: len(self._turns)]:
-                        seen += [int(outcomes[row])] * min(int(batch.times[row]), len(self._turns))
+            found = []
+            for fact, rows, numbers in (
+                batch.facts() if batch and any(len(seen) < depth for seen in self._seen.values()) else ()
+            ):
+                if isinstance(fact, Outcome | Reading) and fact.variable in self._seen:
+                    found += [
+                        (row, fact.variable, _value(fact, numbers, at)) for at, row in enumerate(rows[:depth].tolist())
+                    ]
+            for row, variable, value in sorted(found):
+                self._seen[variable] += [value] * min(int(batch.times[row]) if batch else 0, depth)
             yield batch
 
-    def outcomes(self) -> list[int]:
+    def values(self) -> list[float]:
         remaining = {variable: iter(seen) for variable, seen in self._seen.items()}
-        path = [next(remaining[variable], -1) for variable in self._turns]
-        return path[: path.index(-1)] if -1 in path else path
+        return [next(remaining[variable], math.nan) for variable in self._turns]
 
 
-def refuse_large_tree(engine: Enumeration, tally: Tally, turns: Sequence[int]) -> None:
-    """Before any exact work: fractions are too slow to find a limit by running into it."""
-    levels = grow_levels(engine.model, Enumeration(engine.model).infer(tally), turns, [])
-    engine.admit(tally, unseen=turns[: len(levels)])
+def _value(fact: Outcome | Reading, numbers: Array | None, row: int) -> float:
+    if isinstance(fact, Outcome):
+        return fact.value
+    if fact.ends == "=" and numbers is not None:
+        return float(numbers[row, 0])
+    return min(fact.outcomes) if len(fact.outcomes) == 1 else math.nan
 
 
-def grow_levels(model: Model, root: Posterior, turns: Sequence[int], path: Sequence[int]) -> list[Level]:
-    vocabulary = Vocabulary(model)
-    most_nodes = min(limits.TREE_NODES, limits.TREE_PROBABILITIES // len(model.priors))
-    levels: list[Level] = []
+class _Branching:
+    """One variable's outcomes, and their chances under each cell."""
+
+    def __init__(self, engine: Enumeration, root: Posterior, position: int, given: Given, most_nodes: int) -> None:
+        self._engine = engine
+        self.position = position
+        self.variable = variable = engine.model.variables[position]
+        self.law = engine.unknowns.bind(variable.law, given)
+        if self.law.fields:
+            name = min(self.law.fields).name
+            raise MissingCovariateError(
+                f"the chances of {quoted(variable.name)} depend on {quoted(name)}", None, f"{name}=..."
+            )
+        vocabulary = Vocabulary(engine.model.variables)
+        if variable.outcomes:
+            self.values: Array = np.arange(len(variable.outcomes))
+            self.texts = [vocabulary.spelling(Outcome(position, at)) for at in self.values.tolist()]
+        else:
+            self.values = self._numbers(root, self.law, most_nodes)
+            prefix = f"{variable.name}=" * (len(engine.model.variables) > 1)
+            self.texts = [prefix + number_text(value) for value in self.values]
+
+    def _numbers(self, root: Posterior, law: Formula, most_nodes: int) -> Array:
+        mixture = Mixture(self._engine, root.network, law) if is_discrete(law) else None
+        if mixture is None or math.inf in (ends := mixture.bounds()):
+            cause = f"{quoted(self.variable.name)} has infinitely many outcomes, and a tree needs finitely many"
+            raise InputError(
+                cause, self.variable.place, "pick another --variable, or see what may come with `bayes sample`"
+            )
+        if (listed := mixture.support()) is not None and law.op != "cases":
+            return listed
+        if ends[1] - ends[0] >= most_nodes:
+            raise _too_many(1, 0, most_nodes)
+        whole = Cells({}, self._engine.is_exact).from_whole(np.arange(math.ceil(ends[0]), ends[1] + 1))
+        return whole if listed is None else np.union1d(whole, listed)
+
+    def chances(self, frontier: Posterior) -> Factor:
+        """[outcome, row, …]"""
+        engine, law = self._engine, self.law
+        if self.variable.outcomes:
+            factors = [engine.next_chance(frontier, self.position, law, frozenset([at])) for at in self.values.tolist()]
+            return Factor(factors[0].axes, factors[0].weights.stack([factor.weights for factor in factors]))
+
+        def weigh(cells: Cells) -> Weights:
+            return engine.likelihoods.laws.at(law, cells).density(self.values.reshape(-1, *[1] * len(law.axes)))
+
+        axes, weights = engine.predictive(law, engine.is_exact, weigh)
+        return Factor(axes, weights[:, None])
+
+
+def _too_many(depth: int, reached: int, most_nodes: int) -> InputError:
+    cause = f"a tree of depth {depth} goes past this problem's limit of {most_nodes:,} nodes"
+    return InputError(
+        cause, None, f"use --depth {reached} or less" if reached else "pick another --variable, or a smaller grid"
+    )
+
+
+def grow(
+    engine: Enumeration, root: Posterior, turns: Sequence[int], given: Given, path: Sequence[float]
+) -> list[Level]:
+    laws = [engine.unknowns.bind(engine.model.variables[at].law, given) for at in set(turns)]
+    reached = [
+        one.factor.axes for one in root.network.ancestry([*root.axes, *(axis for law in laws for axis in law.axes)])
+    ]
+    cells = max(sum(map(cell_count, reached)), *(cell_count(law.axes) for law in laws), 1)
+    most_nodes = min(limits.TREE_NODES, limits.TREE_PROBABILITIES // cells)
+    branchings = {at: _Branching(engine, root, at, given, most_nodes) for at in dict.fromkeys(turns)}
+    shapes = []
     frontier, nodes = root, 1
     observed_row: int | None = 0
     for depth, variable in enumerate(turns):
-        count, parents = len(model.variables[variable].outcomes), len(frontier)
+        branching = branchings[variable]
+        count, parents = len(branching.values), len(frontier)
         nodes += count * parents
         if nodes > most_nodes:
-            cause = f"a tree of depth {len(turns)} goes past this problem's limit of {most_nodes:,} nodes"
-            raise InputError(cause, None, f"use --depth {depth} or less" if depth else "pick another --variable")
-        branches = [frontier.weights.average(frontier.chance_of(variable, frozenset([at]))) for at in range(count)]
-        joined = branches[0].join(branches, axis=1)
-        chances = type(joined)(joined.data.ravel())
+            raise _too_many(len(turns), depth, most_nodes)
+        axes, weights = branching.chances(frontier)
+        by_cell = weights.reshape(count, weights.shape[1], cell_count(axes))
+        chances = (
+            frontier.joint(axes)[:, None].average(type(weights)(by_cell.data.swapaxes(0, 1))).reshape(parents * count)
+        )
         is_possible = chances.is_positive()
-        parent_rows, outcomes = np.divmod(is_possible.nonzero()[0], count)
-        frontier = Posterior.join([frontier[parent_rows[outcomes == at]].after(variable, at) for at in range(count)])
-        frontier = frontier[np.argsort(np.argsort(outcomes, kind="stable"))]
+        rows, outcomes = np.divmod(is_possible.nonzero()[0], count)
+        frontier = frontier[rows]
+        drawn = dict(frontier.drawn)
+        if variable in drawn:
+            drawn[variable] = drawn[variable] + (outcomes[:, None] == np.arange(count))
+        frontier = frontier.times(Factor(axes, weights[outcomes, rows if weights.shape[1] > 1 else 0]), drawn)
 
-        observed = observed_row * count + path[depth] if observed_row is not None and depth < len(path) else None
+        matches = np.flatnonzero(branching.values.astype(float) == (path[depth] if path else math.nan))
+        observed = observed_row * count + int(matches[0]) if observed_row is not None and len(matches) else None
         observed_row = int(is_possible[:observed].sum()) if observed is not None and is_possible[observed] else None
-        texts = [vocabulary.spelling(Outcome(variable, at)) for at in range(count)]
-        levels.append(Level(model.variables[variable].name, texts, chances, is_possible, frontier.weights, observed))
+        shapes.append((Level(branching.variable.name, branching.texts, chances, is_possible, None, observed), frontier))
         if not len(frontier):
             break
-    return levels
+    tabled = tabled_axes(engine)
+    return [level._replace(beliefs=beliefs(after, tabled) if len(after) else None) for level, after in shapes]

@@ -7,6 +7,7 @@ import typer
 
 from bayescli import __version__
 from bayescli.cli.completion import complete_example, complete_observation
+from bayescli.model import limits
 
 app = typer.Typer(
     help="The Bayesian calculator for the command line: hypotheses, priors and likelihoods in, the posterior out.",
@@ -17,7 +18,7 @@ Start here:
   bayes tree cookie.yaml
 
 \b
-Exit status: 0 done, 1 an expectation failed, 2 bad input.""",
+Exit status: 0 done, 1 an expectation failed, 2 bad input, 3 no answer to trust.""",
     no_args_is_help=True,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
@@ -50,6 +51,9 @@ Observations = Annotated[
 ]
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Override a constant. Repeatable.")
+]
+Covariates = Annotated[
+    list[str] | None, typer.Option("--at", metavar="NAME=VALUE", help="A covariate of what is to come. Repeatable.")
 ]
 Append = Annotated[bool, typer.Option("--append", help="Keep the file's observations, and add these.")]
 NoStdin = Annotated[bool, typer.Option("--no-stdin", help="Do not read a pipe or a redirected file.")]
@@ -112,9 +116,9 @@ def run(
     from bayescli.cli.run import View, run_problem
     from bayescli.data.sources import SourceOptions
 
-    sources = SourceOptions(observations or (), append, no_stdin, skip_invalid, decides_exit_status=bool(expect))
+    sources = SourceOptions(observations or (), append, no_stdin, skip_invalid, exact, decides_exit_status=bool(expect))
     view = View(output.value, steps, every, digits)
-    raise typer.Exit(run_problem(file, settings or (), query or (), expect or (), exact, sources, view))
+    raise typer.Exit(run_problem(file, settings or (), query or (), expect or (), sources, view))
 
 
 @app.command(
@@ -133,6 +137,7 @@ def tree(
         list[str] | None,
         typer.Option(metavar="NAME", help="Branch on this variable. Repeatable; by default all take turns."),
     ] = None,
+    at: Covariates = None,
     settings: Settings = None,
     output: TableOrJson = Format.table,
     exact: Exact = False,
@@ -145,8 +150,36 @@ def tree(
     from bayescli.cli.tree import Shape, show_tree
     from bayescli.data.sources import SourceOptions
 
+    sources = SourceOptions(observations or (), append, no_stdin, skip_invalid, exact)
+    show_tree(file, settings or (), sources, Shape(depth, after, variable or (), at or ()), output.value, digits)
+
+
+@app.command(
+    epilog="""\b
+Examples:
+  bayes sample euro.yaml -n 10000 > draws.csv
+  bayes sample euro.yaml --prior --seed 7
+  bayes sample bioassay.yaml --at dose=0.5"""
+)
+def sample(
+    file: File,
+    observations: Observations = None,
+    count: Annotated[int, typer.Option("-n", metavar="N", min=0, max=limits.SAMPLES, help="How many draws.")] = 1000,
+    seed: Annotated[int, typer.Option(metavar="N", min=0, help="The same seed gives the same draws.")] = 0,
+    prior: Annotated[bool, typer.Option("--prior", help="Draw from the prior, before any observation.")] = False,
+    at: Covariates = None,
+    settings: Settings = None,
+    digits: Digits = None,
+    append: Append = False,
+    no_stdin: NoStdin = False,
+    skip_invalid: SkipInvalid = False,
+) -> None:
+    """Draw the unknowns and the next observation, as CSV."""
+    from bayescli.cli.sample import Request, write_sample
+    from bayescli.data.sources import SourceOptions
+
     sources = SourceOptions(observations or (), append, no_stdin, skip_invalid)
-    show_tree(file, settings or (), exact, sources, Shape(depth, after, variable or ()), output.value, digits)
+    write_sample(file, settings or (), sources, Request(count, seed, prior, at or (), digits))
 
 
 @app.command(

@@ -8,8 +8,8 @@ from pathlib import Path
 from bayescli.answers.check import Result, check_paths
 from bayescli.cli.loading import read_settings, refuse_unused
 from bayescli.cli.talk import warn
-from bayescli.model.errors import InputError, listed, whole_file
-from bayescli.parse.files import SUFFIXES
+from bayescli.model.errors import InputError, UntrustedError, listed, whole_file
+from bayescli.parse.files import SUFFIXES, find_problems
 from bayescli.render.check_github import annotations
 from bayescli.render.check_table import result_lines, summary_line
 from bayescli.render.terminal import Terminal
@@ -34,6 +34,8 @@ def check_problems(paths: Sequence[str], settings: Sequence[str], exact: bool, o
     if not results:
         remedy = "problem files end in .yaml or .yml; hidden folders are not searched"
         raise InputError(f"no problem was found in {listed(paths)}", None, remedy)
+    folders = [path for path in paths if os.path.isdir(path)] if len(paths) > 1 else []
+    warn(f"no problem was found in {folder}" for folder in folders if next(find_problems([folder]), None) is None)
 
     if output == "json":
         from bayescli.render.check_json import write_results
@@ -45,7 +47,7 @@ def check_problems(paths: Sequence[str], settings: Sequence[str], exact: bool, o
         _write_junit(Path(junit), results)
     statuses = {result.status for result in results}
     if "error" in statuses:
-        return 2
+        return 3 if all(isinstance(result.error, UntrustedError | None) for result in results) else 2
     refuse_unused(overrides, (name for result in results for name in result.constants))
     return 1 if "failed" in statuses else 0
 

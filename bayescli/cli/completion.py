@@ -16,7 +16,7 @@ def complete_observation(context: typer.Context, incomplete: str) -> list[str]:
     from bayescli.parse.vocabulary import Vocabulary
 
     try:
-        words = Vocabulary(load_problem(context.params.get("file") or "", ()).model).words.names
+        words = Vocabulary(load_problem(context.params.get("file") or "", ()).model.variables).words.names
     except InputError:
         return []
     # Shells paste a completion as it is, so a label that would need quotes is not offered.

@@ -3,10 +3,11 @@
 import io
 import os
 import sys
+import warnings
 
 from bayescli.cli.app import app
 from bayescli.model import limits
-from bayescli.model.errors import InputError
+from bayescli.model.errors import InputError, UntrustedError
 
 BAD_INPUT = 2
 NOT_TRUSTED = 3
@@ -22,7 +23,10 @@ def exit_status(arguments: list[str]) -> int:
         elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        return _status(arguments)
+        with warnings.catch_warnings():
+            # Infinities and NaNs are part of the arithmetic, and each answer is checked for them.
+            warnings.filterwarnings("ignore", ".* encountered", RuntimeWarning)
+            return _status(arguments)
     except BrokenPipeError:
         _discard_output()
         return CLOSED_PIPE
@@ -36,7 +40,7 @@ def _status(arguments: list[str]) -> int:
             raise ending.__context__ from None
         return int(ending.code or 0)
     except InputError as error:
-        return _report(error, BAD_INPUT)
+        return _report(error, NOT_TRUSTED if isinstance(error, UntrustedError) else BAD_INPUT)
     except OSError as error:
         cause = f"cannot read or write {error.filename or 'a standard stream'}: {error.strerror}"
         _report(InputError(cause, None, "check the path, its permissions and the free space"), BAD_INPUT)

@@ -4,10 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from bayescli.model.errors import InputError, quoted
 from bayescli.model.labels import Labels
-from bayescli.model.problem import Problem
+from bayescli.model.problem import Model, Problem
+from bayescli.model.queries import Given
 from bayescli.parse.files import read_source
 from bayescli.parse.nodes import Scalar, scalar_at, typed
 from bayescli.parse.problem import read_problem
+from bayescli.parse.queries import read_given
+from bayescli.parse.scope import Scope
 
 
 def load_problem(path: str, settings: Sequence[str], skip_invalid: bool = False) -> Problem:
@@ -17,13 +20,22 @@ def load_problem(path: str, settings: Sequence[str], skip_invalid: bool = False)
     return problem
 
 
-def read_settings(settings: Sequence[str]) -> dict[str, Scalar]:
+def read_covariates(settings: Sequence[str], model: Model) -> Given:
+    values = read_settings(settings, "--at", "dose=0.5")
+    return (
+        read_given([(scalar_at(value, name), value) for name, value in values.items()], Scope.of(model))
+        if values
+        else {}
+    )
+
+
+def read_settings(settings: Sequence[str], option: str = "--set", example: str = "prevalence=1%") -> dict[str, Scalar]:
     overrides = {}
     for setting in settings:
-        place = typed(setting, "--set")
+        place = typed(setting, option)
         name, equals, value = (part.strip() for part in setting.partition("="))
         if not (name and equals):
-            raise InputError(f"{quoted(setting)} is not NAME=VALUE", place, "write it like --set prevalence=1%")
+            raise InputError(f"{quoted(setting)} is not NAME=VALUE", place, f"write it like {option} {example}")
         overrides[name] = scalar_at(place, value)
     return overrides
 

@@ -1,23 +1,24 @@
 """`bayes run`"""
 
-import io
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple, Protocol
 
 from bayescli.answers import pacing
+from bayescli.answers.queries import refuse_two_readings
 from bayescli.answers.report import Heading, Report, Steps
 from bayescli.answers.run import Run
 from bayescli.cli.loading import load_problem
-from bayescli.cli.talk import say, tell, warn
+from bayescli.cli.talk import csv_output, say, tell, warn
 from bayescli.data.sources import SourceOptions, Sources
 from bayescli.engines.enumeration import Enumeration
 from bayescli.model import limits
+from bayescli.model.problem import Outcome
 from bayescli.parse.expectations import read_statement
 from bayescli.parse.nodes import typed
 from bayescli.parse.queries import read_query
-from bayescli.parse.vocabulary import Vocabulary
+from bayescli.parse.scope import Scope
 from bayescli.render.messages import mismatch
 from bayescli.render.terminal import Terminal
 
@@ -40,27 +41,28 @@ def run_problem(
     settings: Sequence[str],
     queries: Sequence[str],
     statements: Sequence[str],
-    exact: bool,
     options: SourceOptions,
     view: View,
 ) -> int:
     problem = load_problem(path, settings, options.skip_invalid)
-    vocabulary = Vocabulary(problem.model)
-    asked = [read_query(typed(query, "--query"), vocabulary) for query in queries]
-    expectations = [read_statement(typed(statement, "--expect"), vocabulary) for statement in statements]
-    engine = Enumeration(problem.model, exact)
+    scope = Scope.of(problem.model)
+    asked = [read_query(typed(query, "--query"), scope) for query in queries]
+    expectations = [read_statement(typed(statement, "--expect"), scope) for statement in statements]
+    engine = Enumeration(problem.model, options.exact)
     run = Run(engine, [*problem.queries, *asked, *(expectation.query for expectation in expectations)])
     warn(problem.warnings)
 
-    sources = Sources(problem, options, tell)
-    writer = _writer(view, Heading(problem, engine.method, sources.names, run.queries))
+    sources = Sources(problem, options.asking(run.queries), tell)
+    writer = _writer(view, Heading(problem, engine.method, sources.names, run.queries, run.tabled))
     pace, batches = _pace(view), sources.batches()
-    for steps in pacing.forgiving(pace, run, batches, tell) if sources.is_typed else pace(run, batches):
+    if sources.is_typed:  # better now than after the first line
+        refuse_two_readings(run.queries, [Outcome(at, 0) for at in range(len(problem.model.variables))], problem.model)
+    for steps in pacing.forgiving(pace, run, batches, sources.forget_step) if sources.is_typed else pace(run, batches):
         writer.steps(steps)
-    report = run.report(expectations, [*problem.warnings, *sources.warnings()])
+    report = run.report(expectations, [*problem.warnings, *sources.warnings()], predicts=view.format == "table")
     writer.finish(report)
 
-    warn(sources.warnings())
+    warn(report.warnings[len(problem.warnings) :])
     failures = [mismatch(verdict) for verdict in report.verdicts if not verdict.holds]
     say("failed", "red", failures)
     return 1 if failures else 0
@@ -82,9 +84,7 @@ def _writer(view: View, heading: Heading) -> Writer:
     if view.format == "csv":
         from bayescli.render.run_csv import RunCsv
 
-        if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
-            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # CSV has no escapes to keep a label by
-        return RunCsv(Terminal(sys.stdout), heading, view.digits)
+        return RunCsv(csv_output(), heading, view.digits)
     from bayescli.render.run_json import RunJson
 
     return RunJson(Terminal(sys.stdout), heading, view.digits, view.format == "jsonl", bool(view.steps or view.every))

@@ -1,11 +1,18 @@
-"""Everything said on stderr."""
+"""The streams: everything said on stderr, and stdout as CSV needs it."""
 
+import io
 import sys
 from collections.abc import Iterable
 
 from bayescli.model.errors import InputError
 from bayescli.render.messages import error_lines, labelled
 from bayescli.render.terminal import Style, Terminal
+
+
+def csv_output() -> Terminal:
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # CSV has no escapes to keep a label by
+    return Terminal(sys.stdout)
 
 
 def tell(message: str | InputError) -> None:

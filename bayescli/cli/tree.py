@@ -4,16 +4,16 @@ import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bayescli.answers.beliefs import beliefs, tabled_axes
 from bayescli.answers.report import Heading
 from bayescli.answers.run import Run
-from bayescli.answers.tree import ObservedPath, Tree, choose_turns, grow_levels, refuse_large_tree
-from bayescli.cli.loading import load_problem
+from bayescli.answers.tree import ObservedPath, Tree, choose_turns, grow
+from bayescli.answers.unseen import MissingCovariateError
+from bayescli.cli.loading import load_problem, read_covariates
 from bayescli.cli.talk import tell, warn
-from bayescli.data.batch import Tally
 from bayescli.data.sources import SourceOptions, Sources
 from bayescli.engines.enumeration import Enumeration
 from bayescli.model.errors import whole_file
-from bayescli.model.problem import Evidence
 from bayescli.render import tree_json, tree_table
 from bayescli.render.terminal import Terminal
 
@@ -22,36 +22,38 @@ class Shape(NamedTuple):
     depth: int
     after: bool
     variables: Sequence[str]
+    covariates: Sequence[str]
 
 
 def show_tree(
-    path: str,
-    settings: Sequence[str],
-    exact: bool,
-    options: SourceOptions,
-    shape: Shape,
-    output: str,
-    digits: int | None,
+    path: str, settings: Sequence[str], options: SourceOptions, shape: Shape, output: str, digits: int | None
 ) -> None:
     problem = load_problem(path, settings, options.skip_invalid)
-    model = problem.model
+    model, exact = problem.model, options.exact
     turns = choose_turns(model, shape.variables, shape.depth, whole_file(path))
+    given = read_covariates(shape.covariates, model)
+    # From the prior, observations only mark a path, and there may be too many of them for fractions.
+    options = options._replace(exact=exact and shape.after, asked_about=frozenset(field.name for field in given))
     sources = Sources(problem, options, tell)
-    observed = ObservedPath(turns)
-    run = Run(Enumeration(model))
+    observed, run = ObservedPath(turns), Run(Enumeration(model, options.exact))
     run.absorb_all(observed.watch(sources.batches()))
+    posterior = run.posterior()
 
-    tally = run.tally if shape.after else Tally()
-    engine = Enumeration(model, exact)
-    if exact:
-        refuse_large_tree(engine, tally, turns)
-    root = engine.infer(tally)
-    tree = Tree(root.weights, shape.after, grow_levels(model, root, turns, [] if shape.after else observed.outcomes()))
+    engine = run.engine if exact == options.exact else Enumeration(model, exact)
+    try:
+        if exact and not shape.after:  # fractions are too slow to find the limit by running into it
+            grow(run.engine, run.engine.prior, turns, given, [])
+        root = engine.reaching(posterior if shape.after else engine.prior, turns, given)
+        levels = grow(engine, root, turns, given, [] if shape.after else observed.values())
+    except MissingCovariateError as error:
+        error.remedy = f"add --at {error.remedy}, or pick another --variable"
+        raise
+    tree = Tree(beliefs(root, tabled_axes(engine)), shape.after, levels)
 
-    warnings = [*problem.warnings, *sources.warnings()]
-    if not shape.after and any(isinstance(fact, Evidence) for fact in run.tally.counts):
+    warnings = [*problem.warnings, *sources.warnings(), *engine.warnings]
+    if run.has_evidence and not shape.after:
         warnings.append("evidence that brings its own likelihood is not in this tree; --after starts from all of it")
-    heading = Heading(problem, engine.method, sources.names, ())
+    heading = Heading(problem, engine.method, sources.names, (), tabled_axes(engine))
     if output == "json":
         tree_json.write_tree(Terminal(sys.stdout), heading, tree, digits, warnings)
     else:

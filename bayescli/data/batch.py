@@ -6,41 +6,42 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bayescli.model import limits
+from bayescli.model.axes import Array
 from bayescli.model.errors import Place
-from bayescli.model.problem import Fact, Observation, Outcome
+from bayescli.model.problem import Fact, Reading
 from bayescli.model.weights import Counts
-from bayescli.parse.numbers import too_many_observations
+
+
+class Origin(NamedTuple):
+    """What the source can tell of the observations at some of its positions."""
+
+    place: Callable[[int], Place]
+    texts: Callable[[Counts], list[str]]
 
 
 class Batch(NamedTuple):
-    """A row for each step. Each distinct observation is held once, so a long batch is only arrays of integers."""
+    """A row for each step. Each distinct set of facts is held once, so a long batch is only arrays."""
 
-    kinds: Sequence[Observation]
+    kinds: Sequence[tuple[Fact, ...]]
     order: Counts  # [step]: its kind
     times: Counts  # [step]
+    numbers: Array  # [step, column]: those of each of its readings in turn
     steps: Counts  # [step]: its number in the whole run
     positions: Counts  # [step]: where its source had it
-    locate: Callable[[int], Place]  # from a position
+    origin: Origin
 
     @property
     def length(self) -> int:
         return len(self.order)
-
-    def outcomes(self, variable: int) -> Counts:
-        """[step]: the variable's outcome, or -1 where it was not observed."""
-        by_kind = [
-            next((fact.value for fact in kind.facts if isinstance(fact, Outcome) and fact.variable == variable), -1)
-            for kind in self.kinds
-        ]
-        return np.array(by_kind, np.int64)[self.order]
 
     def rows(self, which: Any) -> "Batch":
         kinds, order = self.kinds, self.order[which]
         if len(kinds) > len(order):
             used, order = np.unique(order, return_inverse=True)
             kinds = [kinds[kind] for kind in used]
-        return Batch(kinds, order, self.times[which], self.steps[which], self.positions[which], self.locate)
+        columns = (self.times, self.numbers, self.steps, self.positions)
+        times, numbers, steps, positions = (column[which] for column in columns)
+        return Batch(kinds, order, times, numbers, steps, positions, self.origin)
 
     def blocks(self, length: int) -> Iterator["Batch"]:
         if 0 < self.length <= length:
@@ -48,70 +49,61 @@ class Batch(NamedTuple):
         else:
             yield from (self.rows(slice(start, start + length)) for start in range(0, self.length, length))
 
+    def counts(self) -> dict[Fact, int]:
+        counts: dict[Fact, int] = {}
+        for kind, count in zip(self.kinds, np.bincount(self.order, self.times).tolist(), strict=False):
+            for fact in kind if count else ():
+                counts[fact] = counts.get(fact, 0) + int(count)
+        return counts
+
+    def facts(self) -> Iterator[tuple[Fact, Counts, Array | None]]:
+        """Each fact of each kind, with its steps and its numbers."""
+        ranked = self.order.argsort(kind="stable") if len(self.kinds) > 1 else np.arange(self.length)
+        ends = np.bincount(self.order, minlength=len(self.kinds)).cumsum().tolist()
+        for kind, start, end in zip(self.kinds, [0, *ends], ends, strict=False):
+            rows, column = ranked[start:end], 0
+            for fact in kind if end > start else ():
+                width = fact.width if isinstance(fact, Reading) else 0
+                yield fact, rows, self.numbers[rows, column : column + width] if width else None
+                column += width
+
+    def texts(self, with_repeats: bool = True) -> list[str]:
+        texts = self.origin.texts(self.positions)
+        for row in (self.times != 1).nonzero()[0].tolist() if with_repeats else ():
+            texts[row] += f"*{self.times[row]}"
+        return texts
+
 
 class Tally:
-    """How often each fact was seen. Order does not matter to it, so tallies add up."""
+    """How often each fact was seen, and with which numbers. Order does not matter to it, so tallies add up."""
 
-    __slots__ = ("counts", "observations")
+    __slots__ = ("_rows", "counts")
 
-    def __init__(self, batch: Batch | None = None) -> None:
+    def __init__(self, batches: Sequence[Batch] = ()) -> None:
         self.counts: Counter[Fact] = Counter()
-        self.observations = 0
-        if batch is not None and batch.length:
-            for kind, count in zip(batch.kinds, np.bincount(batch.order, batch.times).tolist(), strict=False):
-                self.observations += int(count)
-                for fact in kind.facts if count else ():
-                    self.counts[fact] += int(count)
+        self._rows: dict[Fact, list[tuple[Array, Counts]]] = {}
+        for batch in batches:
+            self.add(batch)
 
-    def add(self, other: "Tally") -> None:
-        self.counts.update(other.counts)
-        self.observations += other.observations
+    def add(self, batch: Batch) -> None:
+        self.counts.update(batch.counts())
+        for fact, rows, numbers in batch.facts() if batch.numbers.size else ():
+            if numbers is not None:
+                self._rows.setdefault(fact, []).append((numbers, batch.times[rows]))
 
-    def as_batch(self) -> Batch:
-        """A step for each fact, which has the same likelihood as any order of them."""
-        order = np.arange(len(self.counts))
-        kinds = [Observation((fact,), "") for fact in self.counts]
-        return Batch(kinds, order, np.array(list(self.counts.values()), np.int64), order, order, _nowhere)
-
-
-def _nowhere(position: int) -> Place:
-    raise LookupError("a tally does not remember where its observations stood")
-
-
-class Intake:
-    """Turns what was read into batches: numbers the steps, and counts what is left out."""
-
-    def __init__(self) -> None:
-        self.steps = 0
-        self.observations = 0
-        self.blanks = 0
-        self.invalid = 0
-        self.first_invalid: Place | None = None
-
-    def listing(self, observations: Sequence[Observation], places: Sequence[Place]) -> Batch:
-        codes: dict[Observation, int] = {}
-        order = [codes.setdefault(observation, len(codes)) for observation in observations]
-        return self.batch(list(codes), np.array(order, np.int64), places.__getitem__)
-
-    def batch(self, kinds: Sequence[Observation], order: Counts, locate: Callable[[int], Place]) -> Batch:
-        times = np.array([kind.times if kind.facts else 0 for kind in kinds], np.int64)[order]
-        positions = np.arange(len(order))
-        if any(kind.blanks or not (kind.facts and kind.times) for kind in kinds):
-            self._count_left_out(kinds, order, locate)
-            positions = np.flatnonzero(times)
-            order, times = order[positions], times[positions]
-        total = self.observations + times.sum(dtype=float)
-        if total > limits.OBSERVATIONS:
-            past = np.argmax(self.observations + times.cumsum(dtype=float) > limits.OBSERVATIONS)
-            raise too_many_observations(locate(int(positions[past])))
-        steps = np.arange(self.steps + 1, self.steps + 1 + len(order))
-        self.steps += len(order)
-        self.observations = int(total)
-        return Batch(kinds, order, times, steps, positions, locate)
-
-    def _count_left_out(self, kinds: Sequence[Observation], order: Counts, locate: Callable[[int], Place]) -> None:
-        for kind, count in zip(kinds, np.bincount(order).tolist(), strict=False):
-            self.blanks += count * kind.blanks * kind.times
-            self.invalid += count * kind.is_invalid * kind.times
-        if self.invalid and self.first_invalid is None:
-            self.first_invalid = locate(int(np.array([kind.is_invalid for kind in kinds])[order].argmax()))
+    def distinct(self, fact: Fact) -> tuple[Array, Counts]:
+        """The fact's distinct rows of numbers, and their counts. Those seen once come first."""
+        numbers, counts = map(np.concatenate, zip(*self._rows[fact], strict=True))
+        if numbers.dtype == object or len(numbers) == 1:
+            return numbers, counts
+        if numbers.shape[1] == 1 and counts.max() == 1:
+            numbers = np.sort(numbers[:, 0])[:, None]
+        else:
+            order = np.lexsort(numbers.T[::-1])
+            numbers, counts = numbers[order], counts[order]
+        is_new = np.concatenate([[True], (numbers[1:] != numbers[:-1]).any(1)])
+        if is_new.all() and counts.max() == 1:
+            return numbers, counts
+        numbers, counts = numbers[is_new], np.add.reduceat(counts, is_new.nonzero()[0])
+        order = np.argsort(counts > 1, kind="stable")
+        return numbers[order], counts[order]

@@ -1,20 +1,22 @@
 """Which observations a run uses, and reading them into batches."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
 from itertools import chain
 from typing import NamedTuple
 
-import numpy as np
-
 from bayescli.data import stdin
-from bayescli.data.batch import Batch, Intake
+from bayescli.data.batch import Batch
+from bayescli.data.intake import Intake
+from bayescli.data.lines import BadLineError, plain_number_kind, read_texts
 from bayescli.model.errors import InputError, Place, counted, listed
 from bayescli.model.problem import Evidence, Observation, Problem
-from bayescli.parse.json_reader import essentials
+from bayescli.model.queries import Query
 from bayescli.parse.nodes import typed
 from bayescli.parse.observations import ObservationReader
-from bayescli.parse.vocabulary import Vocabulary
+from bayescli.parse.scope import Scope
+
+Tell = Callable[[str | InputError], None]
 
 
 class SourceOptions(NamedTuple):
@@ -22,37 +24,44 @@ class SourceOptions(NamedTuple):
     append: bool = False
     no_stdin: bool = False
     skip_invalid: bool = False
+    exact: bool = False
     decides_exit_status: bool = False
+    asked_about: frozenset[str] = frozenset()  # fields that queries give values to
+
+    def asking(self, queries: Iterable[Query]) -> "SourceOptions":
+        return self._replace(asked_about=frozenset(field.name for query in queries for field in query.covariates))
 
 
 class Sources:
     """`tell` takes hints and, from a person who is typing, errors that need not end the run."""
 
-    def __init__(
-        self, problem: Problem, options: SourceOptions, tell: Callable[[str | InputError], None] = lambda _: None
-    ) -> None:
+    def __init__(self, problem: Problem, options: SourceOptions, tell: Tell = lambda _: None) -> None:
         self._problem = problem
         self._options = options
         self._tell = tell
-        self._reader = ObservationReader(Vocabulary(problem.model), options.skip_invalid)
-        self._intake = Intake()
+        self._intake = Intake(options.exact)
         self._lines: Iterator[stdin.Lines] | None = None
         self._notices: list[str] = []
-        self.is_typed = "-" in options.arguments and stdin.is_terminal()
+        self._dash = self._dash_position()
+        self.is_typed = self._dash is not None and stdin.is_terminal()
 
-        if "-" in options.arguments:
+        if self._dash is not None:
             if options.no_stdin:
                 raise InputError('"-" reads standard input, which --no-stdin forbids', None, "leave one of them out")
             self._lines = stdin.read_lines(partial(tell, "waiting for observations on standard input"))
         elif not options.arguments and not options.no_stdin and stdin.is_redirected():
             self._lines = self._lines_unless_empty()
 
-        given = ["stdin" if argument == "-" else "arguments" for argument in options.arguments]
+        given = ["stdin" if self._dash is not None and text == "-" else "arguments" for text in options.arguments]
         given = list(dict.fromkeys(given)) or (["stdin"] if self._lines else [])
         self._keeps_all = options.append or not given
         kept = any(map(self._is_kept, problem.observations))
         own = ["file" if self._keeps_all else "file evidence"] if kept else []
         self.names: list[str] = own + given
+
+    @cached_property
+    def _reader(self) -> ObservationReader:
+        return ObservationReader(self._problem.model, Scope.of(self._problem.model), self._options.skip_invalid)
 
     def batches(self) -> Iterator[Batch | None]:
         """None marks a pause in a live stream."""
@@ -62,29 +71,69 @@ class Sources:
             places = [problem.observation_places[at] for at in kept]
             yield self._intake.listing([problem.observations[at] for at in kept], places)
         arguments = [typed(text, f"observation {at}") for at, text in enumerate(self._options.arguments, 1)]
-        dash = next((at for at, argument in enumerate(arguments) if argument.text == "-"), len(arguments))
-        before, after = arguments[:dash], [argument for argument in arguments[dash:] if argument.text != "-"]
-        read_before, read_after = list(map(self._reader.read, before)), list(map(self._reader.read, after))
+        before = arguments[: self._dash]
+        after = [argument for argument in arguments[len(before) :] if argument.text != "-"]
+        read_before, read_after = ([self._reader.read(argument) for argument in part] for part in (before, after))
         if before:
             yield self._intake.listing(read_before, before)
         if self.is_typed:
             yield None
             self._tell("type one observation a line; Ctrl-D ends")
+        steps_before = self._intake.steps
         for lines in self._lines or ():
             yield from self._read(lines) if lines.texts else [None]
         if after:
             yield self._intake.listing(read_after, after)
+        self._refuse_unsupplied()
+        if (
+            self._options.decides_exit_status
+            and self._lines
+            and self._dash is None
+            and self._intake.steps == steps_before
+        ):
+            raise _doubt("standard input held no usable observation")
+
+    def forget_step(self, error: InputError) -> None:
+        """The step that was just typed is taken back."""
+        self._tell(error)
+        self._intake.steps -= 1
 
     def warnings(self) -> list[str]:
         """Complete once the batches have been read."""
         intake, warnings = self._intake, list(self._notices)
         if intake.blanks:
             warnings.append(f"{counted(intake.blanks, 'value')} blank or NA: taken as not observed")
+        if intake.incomplete:
+            warnings.append(f"skipped {counted(intake.incomplete, 'observation')} for want of a covariate")
         if intake.invalid:
             warnings.append(f"skipped {counted(intake.invalid, 'invalid observation')}, from {intake.first_invalid}")
-        if ignored := list(self._reader.ignored_fields):
-            warnings.append(f"ignored fields that are not observed variables: {listed(ignored)}")
+        if self._lines and (ignored := list(self._reader.ignored_fields)):
+            warnings.append(f"ignored fields that the likelihood does not use: {listed(ignored)}")
         return warnings
+
+    def _dash_position(self) -> int | None:
+        """Where "-" asks for standard input. Among other observations, a declared label "-" wins."""
+        arguments = list(self._options.arguments)
+        if "-" not in arguments:
+            return None
+        if "-" not in self._reader.vocabulary.words:
+            return arguments.index("-")
+        if arguments == ["-"]:
+            remedy = "write -- '-*1' for the outcome; a pipe is read without any argument"
+            raise InputError('"-" could be the outcome of that name, or standard input', None, remedy)
+        return None
+
+    def _refuse_unsupplied(self) -> None:
+        """A name that nothing declares is a covariate only if some observation, or some query, gives it a value."""
+        problem = self._problem
+        if not problem.model.covariates:
+            return
+        supplied = self._reader.supplied | (problem.supplied if self._keeps_all else set())
+        if not self._intake.incomplete:  # nothing that was used went without it
+            supplied |= problem.supplied | self._options.asked_about
+        for name, error in problem.model.covariates.items():
+            if name not in supplied:
+                raise error
 
     def _is_kept(self, observation: Observation) -> bool:
         return self._keeps_all or any(isinstance(fact, Evidence) for fact in observation.facts)
@@ -99,52 +148,33 @@ class Sources:
                 return chain([lines], stream)
             blank_lines += len(lines.texts)
         if self._options.decides_exit_status:
-            remedy = 'if the file\'s observations are meant, add --no-stdin; if none is an answer too, add "-"'
-            raise InputError("standard input is empty, so --expect may not be testing what you meant", None, remedy)
+            raise _doubt("standard input is empty")
         self._notices.append("standard input is empty, so the file's own observations stand")
         return None
 
     def _read(self, lines: stdin.Lines) -> Iterator[Batch]:
         """The lines before a bad one are still handed over, so that output does not depend on how input was cut."""
         first_number, texts = lines
+        if self.is_typed and not any(map(str.strip, texts)):
+            return
 
-        def locate(position: int) -> Place:
+        def place(position: int) -> Place:
             return typed(texts[position], stdin.NAME, first_number + position)
 
-        codes = _Codes(self._reader)
         try:
-            order = np.fromiter(map(codes.__getitem__, texts), np.int64, len(texts))
-        except InputError as error:
-            bad = next(position for position, text in enumerate(texts) if text not in codes)
-            if bad:
-                yield from self._read(stdin.Lines(first_number, texts[:bad]))
-            error.place = locate(bad)
+            number_kind = None if self._options.exact else plain_number_kind(self._reader)
+            observations, order, values = read_texts(texts, self._reader, number_kind)
+        except BadLineError as bad:
+            if bad.position:
+                yield from self._read(stdin.Lines(first_number, texts[: bad.position]))
+            bad.error.place = place(bad.position)
             if not self.is_typed:
-                raise
-            self._tell(error)
+                raise bad.error from None
+            self._tell(bad.error)
         else:
-            yield self._intake.batch(codes.kinds, order, locate)
+            yield self._intake.batch(observations, order, place, None if values is None else (values, texts))
 
 
-class _Codes(dict[str, int]):
-    """Each line's kind. A line that was seen before costs one look-up."""
-
-    def __init__(self, reader: ObservationReader) -> None:
-        self._reader = reader
-        self._codes: dict[Observation, int] = {}
-        self._known: dict[Hashable, int] = {}
-
-    def __missing__(self, text: str) -> int:
-        # Records with an id or a time are all different lines, but few different observations.
-        ignored = self._reader.ignored_fields
-        meaning = essentials(text, ignored) if ignored else text
-        code = self._known.get(meaning)
-        if code is None:
-            observation = self._reader.read(typed(text, stdin.NAME))
-            code = self._known[meaning] = self._codes.setdefault(observation, len(self._codes))
-        self[text] = code
-        return code
-
-    @property
-    def kinds(self) -> list[Observation]:
-        return list(self._codes)
+def _doubt(cause: str) -> InputError:
+    remedy = 'if the file\'s observations are meant, add --no-stdin; if none is an answer too, add "-"'
+    return InputError(f"{cause}, so --expect may not be testing what you meant", None, remedy)

@@ -20,6 +20,9 @@ _SILENCE_SECONDS = 1.0
 # A stream that brings no more lines than a person could read in this time is live, and is answered at once.
 _PAUSE_SECONDS = 0.2
 _READABLE_LINES = 50
+# A busier one is answered once a second, unless it comes as fast as a file that is being copied.
+_BUSY_SECONDS = 1.0
+_BUSY_LINES = 10_000
 
 
 class Lines(NamedTuple):
@@ -108,14 +111,17 @@ def _watch(descriptor: int, on_silence: Callable[[], None]) -> Iterator[bytes | 
     if chunk is None:
         on_silence()
         chunk = take(None)
-    deadline, lines = 0.0, 0
+    began, lines = time.monotonic(), 0
     while chunk:
-        if time.monotonic() >= deadline:
-            deadline, lines = time.monotonic() + _PAUSE_SECONDS, 0
-        lines += chunk.count(b"\n")
+        lines += chunk.count(b"\n") if lines <= _BUSY_LINES else 0
         yield chunk
-        chunk = take(_PAUSE_SECONDS if lines > _READABLE_LINES else max(0.0, deadline - time.monotonic()))
+        patience = _PAUSE_SECONDS if lines <= _READABLE_LINES else _BUSY_SECONDS
+        left = began + patience - time.monotonic()
+        chunk = take(_PAUSE_SECONDS if lines > _BUSY_LINES else max(0.0, min(left, _PAUSE_SECONDS)))
         if chunk is None:
             yield None
             chunk = take(None)
+            began, lines = time.monotonic(), 0
+        elif lines > _BUSY_LINES and left < 0:
+            began, lines = time.monotonic(), 0
     yield b""

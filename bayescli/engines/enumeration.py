@@ -1,111 +1,208 @@
-"""Bayes's rule over a finite list of hypotheses: prior times likelihood, normalised."""
+"""Bayes's rule over every combination of values: prior times likelihood, normalised. A table is a grid of one axis."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal, localcontext
-from functools import reduce
-from operator import mul
+from itertools import pairwise
 
 import numpy as np
 
 from bayescli.data.batch import Batch, Tally
-from bayescli.engines.exact_size import ExactSize
-from bayescli.engines.posterior import Posterior
-from bayescli.engines.tables import Tables
-from bayescli.model.problem import Model, Observation, Outcome
-from bayescli.model.weights import Counts, Fractions, Logs, Mask, Weights
+from bayescli.engines.factors import Factor, filled
+from bayescli.engines.likelihoods import Likelihoods
+from bayescli.engines.network import SMALL
+from bayescli.engines.posterior import Posterior, Running
+from bayescli.engines.unknowns import Unknowns
+from bayescli.model.axes import Array, Axes, cell_count, in_order
+from bayescli.model.cells import Cells
+from bayescli.model.distributions import IrrationalError
+from bayescli.model.formula import Formula
+from bayescli.model.problem import Fact, Model, Outcome, Reading
+from bayescli.model.queries import Given
+from bayescli.model.threads import BLOCK
+from bayescli.model.weights import Counts, Logs, Weights, numbers_for
 
-_BLOCK_CELLS = 1 << 16  # the arrays of one block stay in the processor's cache
 # A float holds a log likelihood of this size to about 1e-11. Larger ones are worked out again in decimals.
 _HEAVY_LOG = 1e5
-_HEAVY_DRAWS = 1000
-_REFINED_HYPOTHESES = 256
+_HEAVY_DRAWS = 1000  # in an urn even a small likelihood is a difference of large logs
+_REFINED_CELLS = 256
 _DECIMAL_DIGITS = 50
+_MOST_EXAMPLES = 200
+
+_Heavy = tuple[Fact, int, Counts | None, Factor]  # with its count, what its urn had lost before it, and its likelihood
 
 
 class Enumeration:
     method = "enumeration"
 
     def __init__(self, model: Model, exact: bool = False) -> None:
+        if exact and model.constants.rounded:
+            error = IrrationalError("this number")
+            error.place = model.constants.rounded
+            raise error
         self.model = model
         self.is_exact = exact
-        self._numbers: type[Weights] = Fractions if exact else Logs
-        self._tables = tables = Tables(model, self._numbers)
-        self._exact_size = ExactSize(model, tables) if exact else None
-        self.admit()
-        drawn = {at: np.zeros((1, len(model.variables[at].outcomes)), np.int64) for at in tables.urns}
-        ones = self._numbers.ones(1, len(model.priors))
-        self.prior = Posterior(tables, self._numbers.of(model.priors)[None], ones, ones, drawn)
-        width = max([len(model.priors), *(counts.size for counts in drawn.values())])
-        self.block_length = max(1, _BLOCK_CELLS // width // (64 if exact else 1))
+        self.warnings: dict[str, None] = {}
+        self.unknowns = Unknowns(model, exact, self.warnings)
+        self.likelihoods = Likelihoods(model, self.unknowns, exact, self.warnings)
+        self.unknowns.network.ancestry(self.unknowns.declared)  # a faulty prior is reported before any input is read
+        drawn = {at: np.zeros((1, len(model.variables[at].outcomes or ())), np.int64) for at in self.likelihoods.urns}
+        self.prior = Posterior(self.unknowns, {}, drawn)
+        self.examples: dict[Fact, Array | None] = {}  # some facts with their most extreme numbers
 
-    def admit(self, *tallies: Tally, unseen: Sequence[int] = ()) -> None:
-        """Refuses observations, and any `unseen` values of these variables, whose exact answer would be too long."""
-        if self._exact_size:
-            self._exact_size.admit(tallies, unseen)
-
-    def advance(self, start: Posterior, batch: Batch) -> tuple[Weights, Posterior]:
-        """Each step's likelihood, and the belief after each step."""
-        likelihoods = self._numbers.stack([self._with_replacement(kind) for kind in batch.kinds])[batch.order]
-        likelihoods **= batch.times[:, None]
-        drawn = {}
-        for variable, urn in self._tables.urns.items():
-            outcomes = batch.outcomes(variable)
-            taken = (outcomes[:, None] == np.arange(start.drawn[variable].shape[1])) * batch.times[:, None]
-            drawn[variable] = start.drawn[variable] + taken.cumsum(0)
-            if (rows := outcomes >= 0).any():
-                draws = urn.likelihoods(outcomes[rows], batch.times[rows], (drawn[variable] - taken)[rows])
-                likelihoods.data[rows] = (likelihoods[rows] * draws).data
-        return likelihoods, start.moved_to(*likelihoods.running_product(start.product, start.correction), drawn)
-
-    def infer(self, tally: Tally) -> Posterior:
+    def infer(self, tally: Tally, start: Posterior | None = None) -> Posterior:
         """The belief after all that was tallied, at a cost that does not depend on the counts."""
-        posterior = self.prior
-        heavy: list[tuple[Batch, Mapping[int, Counts]]] = []
-        for block in tally.as_batch().blocks(self.block_length):
-            likelihoods, path = self.advance(posterior, block)
-            heavy += [(block.rows([row]), path[[row]].drawn) for row in self.heavy_rows(block, likelihoods)]
-            posterior = path[-1:]
-        return self._refined(posterior, heavy) if heavy else posterior
+        start = start or self.prior
+        likelihoods, drawn = dict(start.likelihoods), dict(start.drawn)
+        waiting: dict[Axes, list[Weights]] = {}
+        heavy: list[_Heavy] = []
+        for fact, count in tally.counts.items():
+            before, numbers = None, None
+            if isinstance(fact, Outcome) and fact.variable in drawn:
+                before = drawn[fact.variable]
+                factor = self.likelihoods.urns[fact.variable].likelihoods(fact.value, np.array([count]), before)
+                drawn[fact.variable] = before + count * (np.arange(before.shape[1]) == fact.value)
+            elif isinstance(fact, Reading) and fact.width:
+                numbers, counts = tally.distinct(fact)
+                factor = self.likelihoods.total(fact, numbers, counts)
+            else:
+                factor = self.likelihoods.each(fact)
+                factor = factor if count == 1 else Factor(factor.axes, factor.weights ** np.array([count]))
+            self._keep_example(fact, numbers)
+            if numbers is None and self._is_heavy(fact, factor, np.array([count])).any():
+                heavy.append((fact, count, before, factor))
+            parts = waiting.setdefault(factor.axes, [])
+            parts.append(factor.weights)
+            if len(parts) * cell_count(factor.axes) >= BLOCK:
+                self._multiply(likelihoods, factor.axes, waiting.pop(factor.axes))
+        for axes, parts in waiting.items():
+            self._multiply(likelihoods, axes, parts)
+        posterior = Posterior(self.unknowns, likelihoods, drawn)
+        return self._refined(posterior, heavy) if heavy and posterior.evidence.is_positive()[0] else posterior
 
-    def heavy_rows(self, batch: Batch, likelihoods: Weights) -> list[int]:
-        """The steps whose log likelihood is so large that a float loses digits that matter."""
-        if self.is_exact:
-            return []
-        sizes = np.abs(likelihoods.data)
-        is_heavy = ((sizes > _HEAVY_LOG) & (sizes < np.inf)).any(1)
-        if self._tables.urns:
-            is_heavy |= batch.times > _HEAVY_DRAWS  # a small likelihood there is a difference of large logs
-        return list(is_heavy.nonzero()[0])
+    def blocks(self, start: Posterior, batch: Batch) -> Iterator[Batch]:
+        """Runs of steps whose beliefs fit in the processor's cache together. Each new group starts a run."""
+        scopes, cuts = set(start.likelihoods), {0, batch.length}
+        for fact, rows, _ in sorted(batch.facts(), key=lambda found: found[1][0]):
+            if (axes := self.likelihoods.axes(fact)) not in scopes:
+                scopes.add(axes)
+                cuts.add(int(rows[0]))
+        shown = sum(axis.size for axis in self.unknowns.declared)
+        width = max([sum(map(cell_count, scopes)), shown, *(counts.size for counts in start.drawn.values())])
+        for first, end in pairwise(sorted(cuts)):
+            yield from batch.rows(slice(first, end)).blocks(max(1, BLOCK // width // (64 if self.is_exact else 1)))
 
-    def survivors(self, alive: Mask, before: Tally, added: Tally) -> Mask:
-        """Which of the living hypotheses also allow the added observations."""
-        for fact, count in added.counts.items():
-            if isinstance(fact, Outcome) and fact.variable in self._tables.urns:
-                alive = alive & (self._tables.urns[fact.variable].stock(fact.value) >= before.counts[fact] + count)
-            elif fact not in before.counts:
-                alive = alive & self._tables.column(fact).is_positive()
-        return alive
+    def advance(self, start: Posterior, batch: Batch) -> tuple[list[Factor], Posterior, list[int]]:
+        """Each step's likelihood; the belief after each; and the steps too heavy to follow in floats."""
+        steps: dict[Axes, Weights] = {}
+        is_heavy = np.zeros(batch.length, bool)
+        facts = list(batch.facts())
+        taken = {
+            variable: np.zeros((batch.length, counts.shape[1]), np.int64) for variable, counts in start.drawn.items()
+        }
+        for fact, rows, _ in facts:
+            if isinstance(fact, Outcome) and fact.variable in taken:
+                taken[fact.variable][rows, fact.value] = batch.times[rows]
+        drawn = {variable: start.drawn[variable] + counts.cumsum(0) for variable, counts in taken.items()}
+        for fact, rows, numbers in sorted(facts, key=lambda found: getattr(found[0], "variable", -1)):
+            times = batch.times[rows]
+            if isinstance(fact, Outcome) and fact.variable in drawn:
+                before = drawn[fact.variable][rows] - taken[fact.variable][rows]
+                axes, weights = self.likelihoods.urns[fact.variable].likelihoods(fact.value, times, before)
+            else:
+                axes, weights = self.likelihoods.each(fact, numbers)
+                weights = weights if times.max() == 1 else weights ** times.reshape(-1, *[1] * len(axes))
+            self._keep_example(fact, numbers)
+            if numbers is None:
+                is_heavy[rows] |= self._is_heavy(fact, Factor(axes, weights), times)
+            if axes not in steps:
+                steps[axes] = numbers_for(self.is_exact).ones(batch.length, *(axis.size for axis in axes))
+            steps[axes].data[rows] = (steps[axes][rows] * weights).data
+        likelihoods = {
+            **start.likelihoods,
+            **{axes: _running(start.likelihoods.get(axes), steps[axes]) for axes in steps},
+        }
+        path = Posterior(self.unknowns, likelihoods, drawn, batch.length)
+        return [Factor(*step) for step in steps.items()], path, is_heavy.nonzero()[0].tolist()
 
-    def _with_replacement(self, kind: Observation) -> Weights:
-        columns = [self._tables.column(fact) for fact in kind.facts if not self._tables.is_drawn(fact)]
-        return reduce(mul, columns) if columns else self.prior.product[0]
+    def reaching(self, posterior: Posterior, variables: Iterable[int], given: Given) -> Posterior:
+        """The same belief, showing also the groups that these variables would be observed in."""
+        for variable in set(variables) if self.unknowns.has_open_groups else ():
+            for axis in self.unknowns.bind(self.model.variables[variable].law, given).axes:
+                posterior = posterior.times(Factor((axis,), numbers_for(self.is_exact).ones(1, axis.size)))
+        return posterior
 
-    def _refined(self, posterior: Posterior, heavy: list[tuple[Batch, Mapping[int, Counts]]]) -> Posterior:
-        """Puts back what rounding took from the heavy steps, for the hypotheses that lead."""
-        log_weights = posterior.weights.data[0]
-        leaders = [at for at in np.argsort(-log_weights)[:_REFINED_HYPOTHESES].tolist() if log_weights[at] > -np.inf]
-        correction = posterior.correction.data.copy()
-        with localcontext(prec=_DECIMAL_DIGITS):
-            for step, drawn_after in heavy:
-                fact, times = step.kinds[step.order[0]].facts[0], int(step.times[0])
-                drawn = {variable: counts.copy() for variable, counts in drawn_after.items()}
-                urn = self._tables.urns.get(fact.variable) if isinstance(fact, Outcome) else None
-                if urn and isinstance(fact, Outcome):
-                    drawn[fact.variable][0, fact.value] -= times
-                    precise = [urn.precise_log(fact.value, times, drawn[fact.variable][0], at) for at in leaders]
+    def next_chance(
+        self, posterior: Posterior, variable: int, law: Formula, outcomes: frozenset[int], inverted: bool = False
+    ) -> Factor:
+        """That the variable's next value is one of these named outcomes or, inverted, is not."""
+        if variable in posterior.drawn:
+            return self.likelihoods.urns[variable].chance_of(outcomes, inverted, posterior.drawn[variable])
+        if law.op == "counts" and law.axes:
+            return Factor(
+                tuple(law.axes), self.likelihoods.laws.columns(law).chance_of(outcomes, inverted, self.is_exact)[None]
+            )
+        return self.predictive(
+            law, self.is_exact, lambda cells: self.likelihoods.laws.at(law, cells).chance_of(outcomes, inverted)
+        )
+
+    def predictive(self, law: Formula, exact: bool, weigh: Callable[[Cells], Weights]) -> Factor:
+        def checked(cells: Cells) -> Weights:
+            return self.checked(law, cells, weigh(cells))
+
+        return filled(in_order(law.axes), exact, checked)
+
+    def checked(self, law: Formula, cells: Cells, weights: Weights) -> Weights:
+        return self.unknowns.checked(weights, cells, lambda mask: self.likelihoods.law_fault(law, cells.single(mask)))
+
+    def _multiply(self, likelihoods: dict[Axes, Running], axes: Axes, parts: list[Weights]) -> None:
+        rows = parts[0] if len(parts) == 1 else parts[0].join(parts)
+        likelihoods[axes] = _running(likelihoods.get(axes), rows).rows(slice(-1, None))
+
+    def _keep_example(self, fact: Fact, numbers: Array | None) -> None:
+        if len(self.examples) < _MOST_EXAMPLES or fact in self.examples:
+            if numbers is not None:
+                known = self.examples.get(fact)
+                numbers = numbers if known is None else np.concatenate([known, numbers])
+                numbers = numbers[[numbers[:, 0].argmin(), numbers[:, 0].argmax()]]
+            self.examples[fact] = numbers
+
+    def _is_heavy(self, fact: Fact, factor: Factor, times: Counts) -> Array:
+        is_drawn = isinstance(fact, Outcome) and fact.variable in self.likelihoods.urns
+        if self.is_exact or (isinstance(fact, Outcome) and times.max() == 1) or cell_count(factor.axes) > SMALL:
+            return np.zeros(1, bool)
+        if is_drawn:
+            return times > _HEAVY_DRAWS
+        sizes = np.abs(factor.weights.flat().data)
+        is_heavy = np.asarray(((sizes > _HEAVY_LOG) & (sizes < np.inf)).any(1))
+        return (
+            is_heavy if not is_heavy.any() or self.likelihoods.precise_logs(fact, []) is not None else is_heavy & False
+        )
+
+    def _refined(self, posterior: Posterior, heavy: list[_Heavy]) -> Posterior:
+        """Puts back what rounding took from the heavy facts, for the cells that lead."""
+        likelihoods = dict(posterior.likelihoods)
+        for fact, count, drawn, (axes, rounded) in heavy:
+            log_weights = posterior.joint(axes).data[0]
+            leaders = [at for at in np.argsort(-log_weights)[:_REFINED_CELLS].tolist() if log_weights[at] > -np.inf]
+            with localcontext(prec=_DECIMAL_DIGITS):
+                if isinstance(fact, Outcome) and drawn is not None:
+                    precise = self.likelihoods.urns[fact.variable].precise_logs(fact.value, count, drawn, leaders)
                 else:
-                    precise = [times * self._tables.precise_log(fact, at) for at in leaders]
-                start = self.prior.moved_to(self.prior.product, self.prior.correction, drawn)
-                rounded = self.advance(start, step)[0].data[0, leaders].tolist()
-                correction[0, leaders] += [float(a - Decimal(b)) for a, b in zip(precise, rounded, strict=True)]
-        return posterior.moved_to(posterior.product, Logs(correction), posterior.drawn)
+                    precise = [count * log for log in self.likelihoods.precise_logs(fact, leaders) or ()]
+                lost = Logs.ones(*rounded.shape)
+                pairs = zip(precise, rounded.data.ravel()[leaders].tolist(), strict=True)
+                lost.data.ravel()[leaders] = [float(exact - Decimal(rough)) for exact, rough in pairs]
+            whole, correction = likelihoods[axes]
+            likelihoods[axes] = Running(whole, lost if correction is None else correction * lost)
+        return Posterior(self.unknowns, likelihoods, posterior.drawn)
+
+
+def _running(start: Running | None, rows: Weights) -> Running:
+    """The likelihood after each row."""
+    if start is None and len(rows) == 1:
+        return Running(rows)
+    if start is not None and len(rows) == 1 and rows.data.size > SMALL:
+        return Running(start.product * rows, start.correction)
+    ones = rows.ones(1, *rows.shape[1:])
+    product, correction = start or (ones, None)
+    return Running(*rows.running_product(product, ones if correction is None else correction))

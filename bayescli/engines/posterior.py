@@ -1,74 +1,153 @@
-"""Belief about the hypotheses. Every array has a row for each of several beliefs: a run's steps, a tree's nodes."""
+"""Belief about the unknowns. Every array has a row for each of several beliefs: a run's steps, a tree's nodes."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
-from typing import Any
+from functools import cached_property, reduce
+from operator import mul
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from bayescli.engines.tables import Tables
-from bayescli.model.weights import Counts, Weights
+from bayescli.engines.factors import Factor, best_cell, eliminate, product
+from bayescli.engines.network import SMALL, Conditional, Network
+from bayescli.engines.unknowns import Unknowns
+from bayescli.model.axes import Axes, Axis, cell_count
+from bayescli.model.weights import Counts, Weights, numbers_for
+
+
+class Running(NamedTuple):
+    """The likelihood of all that was seen on some axes."""
+
+    product: Weights
+    correction: Weights | None = None  # the factor that rounding took from it
+
+    def rows(self, which: Any) -> "Running":
+        if len(self.product) == 1:
+            return self
+        return Running(self.product[which], None if self.correction is None else self.correction[which])
+
+    def whole(self, product: Weights | None = None) -> Weights:
+        product = self.product if product is None else product
+        return product if self.correction is None else product * self.correction
 
 
 class Posterior:
     def __init__(
-        self, tables: Tables, prior: Weights, product: Weights, correction: Weights, drawn: Mapping[int, Counts]
+        self, unknowns: Unknowns, likelihoods: Mapping[Axes, Running], drawn: Mapping[int, Counts], rows: int = 1
     ) -> None:
-        self._tables = tables
-        self.prior = prior  # [1, hypothesis]
-        self.product = product  # [row, hypothesis]: the likelihood of all that was seen, as rounded
-        self.correction = correction  # [row, hypothesis]: the factor that rounding took from it
+        self.unknowns = unknowns
+        self.likelihoods = likelihoods
         self.drawn = drawn  # for each urn, [row, outcome]
+        self._rows = rows
 
     def __len__(self) -> int:
-        return len(self.product)
+        return self._rows
 
-    def __getitem__(self, rows: Any) -> "Posterior":
-        drawn = {variable: counts[rows] for variable, counts in self.drawn.items()}
-        return self.moved_to(self.product[rows], self.correction[rows], drawn)
+    def __getitem__(self, which: Any) -> "Posterior":
+        likelihoods = {axes: running.rows(which) for axes, running in self.likelihoods.items()}
+        drawn = {variable: counts[which] for variable, counts in self.drawn.items()}
+        return Posterior(self.unknowns, likelihoods, drawn, len(np.arange(self._rows)[which]))
 
-    def moved_to(self, product: Weights, correction: Weights, drawn: Mapping[int, Counts]) -> "Posterior":
-        return Posterior(self._tables, self.prior, product, correction, drawn)
-
-    @staticmethod
-    def join(parts: Sequence["Posterior"]) -> "Posterior":
-        first = parts[0]
-        return first.moved_to(
-            first.product.join([part.product for part in parts]),
-            first.product.join([part.correction for part in parts]),
-            {variable: np.concatenate([part.drawn[variable] for part in parts]) for variable in first.drawn},
-        )
+    def times(self, factor: Factor, drawn: Mapping[int, Counts] | None = None) -> "Posterior":
+        """Each row's belief once it has seen one thing more."""
+        known = self.likelihoods.get(factor.axes)
+        running = Running(factor.weights)
+        if known is not None:
+            correction = factor.weights if known.correction is None else known.correction * factor.weights
+            running = Running(
+                known.product.broadcast(np.broadcast_shapes(known.product.shape, correction.shape)), correction
+            )
+        return Posterior(self.unknowns, {**self.likelihoods, factor.axes: running}, drawn or self.drawn, self._rows)
 
     @cached_property
-    def _scaled(self) -> tuple[Weights, Weights]:
-        """The likelihood as a peak and a remainder. The correction would be lost if it met the product first."""
-        peak = self.product.only(self.prior.is_positive()).peak()
-        return peak, self.product / peak * self.correction
+    def axes(self) -> Axes:
+        """Those to show."""
+        return self.unknowns.shown(axis for axes in self.likelihoods for axis in axes)
+
+    @cached_property
+    def _priors(self) -> list[Factor]:
+        """Of the axes that the observations bear on. The others keep their priors, and cost nothing."""
+        touched = (axis for axes in self.likelihoods for axis in axes)
+        return [conditional.factor for conditional in self.unknowns.network.ancestry(touched)]
+
+    def _peak(self, axes: Axes) -> Weights:
+        whole = self.likelihoods[axes].product
+        for prior in self._priors if len(self._priors) < 100 and whole.data[:1].size <= SMALL else ():
+            if set(prior.axes) <= set(axes) and not (is_possible := prior.spread(axes).is_positive()).all():
+                whole = whole.only(is_possible)
+        peak = whole.flat().peak().reshape(len(whole), *[1] * len(axes))
+        return peak.where(peak.is_positive(), peak.ones(1))
+
+    @cached_property
+    def _peaks(self) -> dict[Axes, Weights]:
+        return {axes: self._peak(axes) for axes in self.likelihoods}
+
+    def _relative(self) -> list[Factor]:
+        """Each likelihood over its peak. Its correction would be lost if it met the whole product first."""
+        return [Factor(axes, one.whole(one.product / self._peaks[axes])) for axes, one in self.likelihoods.items()]
+
+    @cached_property
+    def _solved(self) -> tuple[Network, Weights]:
+        """The network, and the evidence but for the peaks."""
+        prior, relative = self.unknowns.network, self._relative()
+        if len(relative) == 1 and cell_count(axes := relative[0].axes) <= SMALL and len(self._priors) == len(axes):
+            # One small block, as every table is: the textbook's steps, which also keep "nearly 1" apart from 1.
+            before, likelihood = (
+                product(self._priors, axes) if axes else relative[0].weights.ones(1),
+                relative[0].weights,
+            )
+            evidence = before.flat().average(likelihood.flat())
+            joint = Conditional(
+                axes, Factor(axes, before * likelihood / evidence.reshape(len(evidence), *[1] * len(axes)))
+            )
+            return Network(dict.fromkeys(axes, joint), prior.conditional, prior.exact), evidence
+        buckets, totals = eliminate(self._priors + relative, (), lambda weights, along: weights.sum(along))
+        del relative
+        conditionals: dict[Axis, Conditional] = {}
+        while buckets:
+            gone, (axes, whole), message = buckets.pop()
+            given_rest = whole / message.where(message.is_positive(), message.ones(1))
+            conditionals.update(dict.fromkeys(gone, Conditional(gone, Factor(axes, given_rest))))
+        evidence = reduce(mul, (total.weights for total in totals), numbers_for(prior.exact).ones(1))
+        return Network(conditionals, prior.conditional, prior.exact), evidence[:, None]
 
     @property
-    def likelihood(self) -> Weights:
-        return self.product * self.correction
-
-    @cached_property
-    def weights(self) -> Weights:
-        """[row, hypothesis]: the posterior probabilities."""
-        return (self.prior * self._scaled[1]).normalised()
+    def network(self) -> Network:
+        return self._solved[0]
 
     @cached_property
     def evidence(self) -> Weights:
-        """[row, 1]"""
-        peak, remainder = self._scaled
-        return peak * self.prior.average(remainder)
+        """[row]"""
+        peaks = (peak.reshape(len(peak)) for peak in self._peaks.values())
+        return reduce(mul, peaks, self._solved[1][:, 0]).broadcast((self._rows,))
 
-    def chance_of(self, variable: int, outcomes: frozenset[int], inverted: bool = False) -> Weights:
-        """[row, hypothesis]: that the variable's next value is one of these outcomes or, inverted, is not."""
-        if variable in self.drawn:
-            return self._tables.urns[variable].chance_of(outcomes, inverted, self.drawn[variable])
-        return self._tables.chance_of(variable, outcomes, inverted)[None]
+    def joint(self, axes: Axes) -> Weights:
+        """[row, cell]"""
+        weights = self.network.joint(axes).flat()
+        return weights.broadcast((self._rows, weights.shape[1]))
 
-    def after(self, variable: int, outcome: int) -> "Posterior":
-        """Each row's belief once it has also seen this outcome."""
-        drawn = dict(self.drawn)
-        if variable in drawn:
-            drawn[variable] = drawn[variable] + (np.arange(drawn[variable].shape[1]) == outcome)
-        return self.moved_to(self.product, self.correction * self.chance_of(variable, frozenset([outcome])), drawn)
+    def likelihood(self, axes: Axes) -> Weights:
+        """[1, cell]: of all that was seen, over axes that include all it depends on."""
+        ones = Factor(axes, numbers_for(self.network.exact).ones(1, *(axis.size for axis in axes)))
+        return product(
+            [ones, *(Factor(own, running.whole()) for own, running in self.likelihoods.items())], axes
+        ).flat()
+
+    @cached_property
+    def most_probable(self) -> dict[Axis, int]:
+        """The joint peak of a single row."""
+        return self.peak_with(())
+
+    def peak_with(self, axes: Sequence[Axis]) -> dict[Axis, int]:
+        return best_cell(conditional.factor for conditional in self.network.ancestry([*self.axes, *axes]))
+
+    @cached_property
+    def most_likely(self) -> dict[Axis, int]:
+        """The peak of the likelihood alone, on the axes along which it varies."""
+        factors = self._relative()
+        varied = {axis for axes, weights in factors for at, axis in enumerate(axes, 1) if _varies(weights, at)}
+        return {axis: at for axis, at in best_cell(factors).items() if axis in varied or axis.size == 1}
+
+
+def _varies(weights: Weights, along: int) -> bool:
+    data = np.moveaxis(weights.data, along, 0)
+    return bool((data[0] != data[-1]).any() or (data != data[:1]).any())

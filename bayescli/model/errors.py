@@ -56,6 +56,10 @@ class InputError(Exception):
         return self.cause if self.place is None else f"{self.place}: {self.cause}"
 
 
+class UntrustedError(InputError):
+    """The input is fine, but no answer could be found to the accuracy that we promise."""
+
+
 def shortened(text: str, most: int = 80) -> str:
     return text if len(text) <= most else text[: most - 3] + "..."
 

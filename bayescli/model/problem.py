@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
-from bayescli.model.errors import Place
+from bayescli.model.axes import Axis, Domain
+from bayescli.model.errors import InputError, Place
+from bayescli.model.formula import Field, Formula
 from bayescli.model.labels import Labels
 from bayescli.model.queries import Expectation, Query
 
@@ -18,46 +20,100 @@ class Quantity(NamedTuple):
     is_share: bool = False
 
 
-class Variable(NamedTuple):
-    """Something that can be observed, with its likelihood table."""
+class Constants(dict[str, Quantity]):
+    """Also remembers the first irrational number that had to be rounded, which rules --exact out."""
+
+    rounded: Place | None = None
+
+
+class Parameter(NamedTuple):
+    """An unknown or, with `for`, one for each label. The hypotheses are the parameter `hypothesis`."""
 
     name: str
-    outcomes: Labels
+    domain: Domain
+    place: Place
+    prior: tuple[Fraction, ...] | Formula | None = None  # a row; weights or a family; or equal
+    prior_total: int | None = None  # what a row of counts was divided by
+    axes: tuple[Axis, ...] = ()  # one, or one for each of the members
+    members: Labels | None = None  # with `for` and a list
+    field: str = ""  # with `for` and a field, whose labels only the observations tell
+
+    @property
+    def is_group(self) -> bool:
+        return bool(self.members or self.field)
+
+
+class Table(NamedTuple):
+    """A row of constants for each hypothesis."""
+
     chances: tuple[Mapping[int, Fraction], ...]  # [outcome][hypothesis]; what is absent is 0
     totals: tuple[int | None, ...]  # [hypothesis]: what a row of counts was divided by
+
+
+class Row(NamedTuple):
+    """The shape of a row of formulas. The node's arguments are its entries, without the one that is `rest`."""
+
+    outcomes: tuple[Fraction, ...]  # positions among named outcomes, or numbers; `rest` comes last
+    has_rest: bool
+    is_complete: bool = True
+
+
+class Variable(NamedTuple):
+    """Something that can be observed. Its value is a number or, if it has `outcomes`, the position of one."""
+
+    name: str
+    outcomes: Labels | None
+    law: Formula  # its distribution
+    place: Place
     is_event: bool = False
+    is_bernoulli: bool = False  # an event whose outcomes are written 1 and 0
     is_urn: bool = False  # drawn without replacement
+    definition: Formula | None = None  # if it is worked out from other fields
+    needs: tuple[Field, ...] = ()  # the other fields that its law reads
 
 
 class Model(NamedTuple):
     """What is unknown, and how observations depend on it."""
 
-    constants: Mapping[str, Quantity]
+    constants: Constants
     hypotheses: Labels
-    priors: tuple[Fraction, ...]
-    prior_total: int | None  # what priors given as counts were divided by
+    parameters: tuple[Parameter, ...]
+    definitions: Mapping[str, Formula]
     variables: tuple[Variable, ...]
+    covariates: Mapping[str, InputError]  # each with what to say if no observation ever supplies it
+    names_in_use: frozenset[str]  # the constants and parameters that a likelihood mentions
 
 
 class Outcome(NamedTuple):
-    """One value of one variable, by their positions."""
+    """One named outcome of one variable, by their positions."""
 
     variable: int
     value: int
 
 
+class Reading(NamedTuple):
+    """Any other observation of a variable, without its numbers. Those are its value or its two ends, and then the
+    variable's numeric needs."""
+
+    variable: int
+    ends: str  # "=" for a value, brackets such as "(]" for an interval, or "" for named outcomes
+    outcomes: frozenset[int]
+    labels: tuple[str, ...]  # the variable's other needs
+    width: int  # how many numbers
+
+
 class Evidence:
-    """A fact that brings its own likelihood for each hypothesis. Each one written is a fact of its own."""
+    """A fact that brings its own likelihood. Each one written is a fact of its own."""
 
-    __slots__ = ("in_logs", "place", "values")
+    __slots__ = ("in_logs", "likelihood", "place")
 
-    def __init__(self, values: tuple[Fraction | None, ...], in_logs: bool, place: Place) -> None:
-        self.values = values  # None is the log of 0
+    def __init__(self, likelihood: tuple[Fraction | None, ...] | Formula, in_logs: bool, place: Place) -> None:
+        self.likelihood = likelihood  # by hypothesis, where None is the log of 0; or a formula
         self.in_logs = in_logs
         self.place = place
 
 
-Fact = Outcome | Evidence
+Fact = Outcome | Reading | Evidence
 
 
 class Observation(NamedTuple):
@@ -66,7 +122,9 @@ class Observation(NamedTuple):
     facts: tuple[Fact, ...]
     text: str
     times: int = 1
+    numbers: tuple[Fraction | float, ...] = ()  # those of each reading in turn
     blanks: int = 0
+    incomplete: int = 0  # readings dropped for want of a covariate
     is_invalid: bool = False
 
 
@@ -75,6 +133,7 @@ class Problem(NamedTuple):
     model: Model
     observations: tuple[Observation, ...]
     observation_places: tuple[Place, ...]
+    supplied: frozenset[str]  # the fields that its own observations name
     queries: tuple[Query, ...]
     expectations: tuple[Expectation, ...]
     warnings: tuple[str, ...]

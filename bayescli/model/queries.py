@@ -1,56 +1,48 @@
 """Questions about a posterior, and what their answers are expected to be."""
 
+from collections.abc import Mapping
 from fractions import Fraction
-from typing import Literal, NamedTuple
+from types import MappingProxyType
+from typing import NamedTuple
 
 from bayescli.model.errors import Place
+from bayescli.model.formula import Field, Formula
+from bayescli.model.labels import Labels
 
-
-class Among(NamedTuple):
-    """The hypothesis (`variable` is None), or a variable's next value, is one of `members`; or, if inverted, is not."""
-
-    variable: int | None
-    members: frozenset[int]
-    inverted: bool = False
-
-
-class Junction(NamedTuple):
-    """All of the parts hold, or any of them does."""
-
-    needs_all: bool
-    parts: tuple["Condition", ...]
-
-
-Condition = Among | Junction
-ALWAYS = Junction(needs_all=True, parts=())
-NEVER = Junction(needs_all=False, parts=())
-
-
-def negated(condition: Condition) -> Condition:
-    if isinstance(condition, Among):
-        return Among(condition.variable, condition.members, not condition.inverted)
-    return Junction(not condition.needs_all, tuple(map(negated, condition.parts)))
-
-
-QueryKind = Literal["P", "odds", "bayes_factor", "evidence", "log_evidence"]
+Given = Mapping[Field, Formula]  # a number or a label for each of some fields
 
 
 class Query(NamedTuple):
     text: str
-    kind: QueryKind
+    kind: str
     place: Place
-    condition: Condition = ALWAYS
-    given: Condition = ALWAYS
+    subjects: tuple[Formula, ...] = ()
+    condition: Formula | None = None  # what follows the bar
+    level: Fraction | None = None
+    covariates: Given = MappingProxyType({})
+    plugin: str = ""
+    labels: Labels | None = None  # if the subject is a position among these, and the answer is one of them
     # Variables after the bar that lack `next`: once one has been observed, the query has two readings.
     unmarked: frozenset[int] = frozenset()
 
+    @property
+    def is_probability(self) -> bool:
+        return self.kind == "P"
+
+
+class Bound(NamedTuple):
+    """`answer relation value`. Equality holds within `tolerance` or, with none, to nine digits."""
+
+    relation: str
+    value: Fraction | float | str  # a float only when infinite
+    tolerance: Fraction | None = None
+
+
+Wanted = Bound | list["Wanted"]
+
 
 class Expectation(NamedTuple):
-    """`query relation value`. Equality holds within `tolerance` or, with none, to nine digits."""
-
     query: Query
     text: str
     place: Place
-    relation: str
-    value: Fraction | float  # a float only when infinite
-    tolerance: Fraction | None = None
+    wanted: Wanted

@@ -12,6 +12,7 @@ from bayescli.parse.commas import COMMA_REMEDY
 
 DECIMAL = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _LITERAL = re.compile(rf"([-+]?{DECIMAL})(?:\s*(%)|\s*([/:])\s*({DECIMAL}))?")
+_GROUPED = re.compile(r"[-+]?[0-9]+(?:_[0-9]+)+(?:\.[0-9]*)?")
 _COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
 _AMBIGUOUS_COMMA = re.compile(r"(?<![0-9.])[1-9][0-9]{0,2},[0-9]{3}(?![0-9])|[.,][0-9]+,[0-9]|,[0-9]+\.")
 # Not NFKC, which would turn 10² into 102.
@@ -40,6 +41,8 @@ def read_literal(text: str, place: Place) -> Quantity | None:
 
 def _plain_digits(text: str) -> str:
     text = text.strip() if text.isascii() else text.translate(_PLAIN_CHARACTERS).strip()
+    if "_" in text and _GROUPED.fullmatch(text):
+        return text.replace("_", "")
     if "," not in text or "(" in text:
         return text
     if _AMBIGUOUS_COMMA.search(text):

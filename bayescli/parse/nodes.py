@@ -1,6 +1,7 @@
 """Values as they were typed, each knowing where it stood."""
 
 from bayescli.model.errors import InputError, Place, Source, quoted
+from bayescli.model.labels import Labels, fold
 
 
 class Scalar(Place):
@@ -57,7 +58,7 @@ def described(node: Node) -> str:
 
 def as_scalar(node: Node, expected: str, remedy: str = "") -> Scalar:
     if not isinstance(node, Scalar):
-        remedy = remedy or 'text that starts with a bracket or contains ": " needs quotes'
+        remedy = remedy or 'give a single value; if this is one, with a bracket or ": " in it, put it in quotes'
         raise InputError(f"expected {expected}, found {described(node)}", node, remedy)
     return node
 
@@ -74,6 +75,19 @@ def as_list(node: Node) -> list[Node]:
     if isinstance(node, Items):
         return node.items
     return [] if is_empty(node) else [node]
+
+
+def keyed(node: Pairs, keys: Labels, owner: str) -> dict[str, Node]:
+    """A mapping whose keys are fixed, in any letter case and with a space or a hyphen for an underscore."""
+    found: dict[str, Pair] = {}
+    for key, value in node.pairs:
+        name = fold(key.text).replace(" ", "_").replace("-", "_")
+        if name not in keys:
+            raise InputError(f"{quoted(key.text)} is not a key of {owner}", key, keys.advice(name, "keys"))
+        if name in found:
+            raise repeat_error(key, found[name][0])
+        found[name] = (key, value)
+    return {name: value for name, (_, value) in found.items()}
 
 
 def refuse_repeats(names: list[Scalar]) -> None:

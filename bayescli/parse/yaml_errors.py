@@ -62,6 +62,8 @@ def _remedy(context: str, problem: str, line: str, column: int) -> str:
         )
     if "mapping values" in problem:
         return 'text that contains ": " needs quotes; otherwise check the indentation and the colon of the line above'
+    if re.match(r"\s*-\S", line):
+        return "put a space after the dash"
     if "simple key" in context:
         return 'write "name: value", with a space after the colon'
     return "line this up with the entries beside it; text that starts with a bracket or a quote needs quotes of its own"

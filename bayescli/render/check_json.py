@@ -6,12 +6,12 @@ from typing import get_args
 
 from bayescli.answers.check import Result, Status
 from bayescli.answers.expectations import Verdict
-from bayescli.render.run_json import JsonText
+from bayescli.render.json_text import JsonText
 from bayescli.render.terminal import Terminal
 
 
 def write_results(terminal: Terminal, results: Sequence[Result]) -> None:
-    text = JsonText(terminal, (), None)
+    text = JsonText(terminal, None)
     counts = Counter(result.status for result in results)
     summary = {"problems": len(results), **{status: counts[status] for status in get_args(Status)}}
     problems = ", ".join(_problem(text, result) for result in results)

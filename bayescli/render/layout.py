@@ -73,7 +73,7 @@ def lay_out(
             numbers = "".join(
                 gap + right(column.cells[row], width) for column, width in zip(group, widths, strict=True)
             )
-            if not label and not numbers.strip():
+            if not numbers.strip() and (not label or len(group) < len(columns)) and row == len(labels.cells) - 1:
                 continue
             if width_of(label) > label_width:
                 lines.append(indent + label)

@@ -27,7 +27,7 @@ def mismatch(verdict: Verdict) -> str:
 def _actual(verdict: Verdict) -> str:
     """With every digit, since the mismatch may be in the ninth."""
     (text,) = for_programs(verdict.actual)
-    (rounded,) = for_people(verdict.actual, 14, verdict.expectation.query.kind == "P")
+    (rounded,) = for_people(verdict.actual, 14, verdict.expectation.query.is_probability)
     return rounded if rounded.startswith(">") else text
 
 

@@ -1,14 +1,15 @@
 """Numbers as text, for people and for programs."""
 
+import json
 import math
 from collections.abc import Iterable
-from fractions import Fraction
 from itertools import repeat
+from typing import Any
 
 import numpy as np
 
-from bayescli.answers.queries import Values
-from bayescli.model.weights import Floats, Fractions, Mask, Weights
+from bayescli.answers.values import Values
+from bayescli.model.weights import Floats, Logs, Mask, Weights
 
 DEFAULT_DIGITS = 4
 _FLOAT_DIGITS = 15  # what a float always holds; more would print 3/5 as 0.6000000000000001
@@ -18,11 +19,10 @@ _LOG_TEN = math.log(10)
 
 def for_people(values: Values, digits: int | None = None, are_probabilities: bool = True) -> list[str]:
     """Row by row. A probability that is not 0 or 1 never reads as 0 or 1."""
-    if isinstance(values, Fractions):
-        return [_fraction(value) or "undefined" for value in values.data.flat]
+    if not isinstance(values, Logs):
+        plain = values.data if isinstance(values, Weights) else values
+        return [value_for_people(value, digits) for value in plain.ravel().tolist()]
     digits = DEFAULT_DIGITS if digits is None else digits
-    if not isinstance(values, Weights):
-        return [_signed(value, digits) for value in values.ravel().tolist()]
     logs = values.data.ravel()
     numbers = _numbers(logs)
     unit = 10.0**-digits
@@ -39,14 +39,14 @@ def for_people(values: Values, digits: int | None = None, are_probabilities: boo
 def for_programs(values: Values, digits: int | None = None, as_json: bool = False) -> list[str]:
     """Row by row, unrounded unless `digits` is given. In JSON, what is not a float's number is a string."""
     quote, undefined = ('"', "null") if as_json else ("", "")
-    if isinstance(values, Fractions):
-        return [f"{quote}{text}{quote}" if text else undefined for text in map(_fraction, values.data.flat)]
-    if not isinstance(values, Weights):
-        floats = (values.ravel() + 0.0).tolist()
-        return list(map(repr, floats)) if digits is None else [_rounded(value, digits) for value in floats]
+    if not isinstance(values, Logs):
+        plain = (values.data if isinstance(values, Weights) else values).ravel()
+        if plain.dtype == float and digits is None and np.isfinite(plain).all():
+            return list(map(repr, (plain + 0.0).tolist()))
+        return [_value_for_programs(value, digits, as_json) for value in plain.tolist()]
     logs = values.data.ravel()
     is_near = np.abs(logs) < _FLOAT_LOG_RANGE
-    near = np.exp(logs[is_near]).tolist()
+    near = _tidied(np.exp(logs[is_near])).tolist()
     near_texts = (
         map(format, near, repeat(f".{_FLOAT_DIGITS}")) if digits is None else map(_rounded, near, repeat(digits))
     )
@@ -85,13 +85,47 @@ def _scientific(logs: Floats, most_decimals: int) -> list[str]:
     return list(map("%.*fe%+03d".__mod__, parts))
 
 
-def _fraction(value: Fraction | float) -> str:
-    return "" if value != value else str(value)
+def _tidied(numbers: Floats) -> Floats:
+    """A log's rounding can reach the fifteenth digit, which would print 0.009 as 0.00900000000000001."""
+    units = 10.0 ** np.clip(10 - np.floor(np.log10(numbers)), 0, 22)
+    brief = np.rint(numbers * units) / units
+    return np.where((np.abs(brief - numbers) < 4e-15 * numbers) & (brief != 1), brief, numbers)
 
 
-def _signed(value: float, digits: int) -> str:
-    is_small = 0 < abs(value) < 10.0 ** (1 - max(2, digits))
-    return f"{value:.{max(1, digits - 2)}e}" if is_small else f"{value + 0.0:.{digits}f}"
+def value_for_people(value: Any, digits: int | None = None, spread: float = math.inf, is_listed: bool = False) -> str:
+    """By default, with enough decimals for four digits of the value and two of its `spread`.
+
+    A whole number, or a value that is one of a grid's (`is_listed`), has no trailing zeros.
+    """
+    if isinstance(value, list):
+        return f"[{', '.join(value_for_people(item, digits, spread, is_listed=True) for item in value)}]"
+    if value is None or value != value:
+        return "undefined"
+    if not isinstance(value, float) or math.isinf(value):
+        return str(value)
+    size = abs(value)
+    is_vague = size >= 1e7 and spread >= 1e3 and not (value.is_integer() and size < 1e15)
+    if is_vague or size >= 1e15 or 0 < size < 10.0 ** -(digits or DEFAULT_DIGITS):
+        return f"{value:.{max(1, (digits or DEFAULT_DIGITS) - 1)}e}"
+    if digits is None:
+        needed = [
+            3 - math.floor(math.log10(size or 1)),
+            1 - math.floor(math.log10(spread)) if 0 < spread < math.inf else 0,
+        ]
+        digits = min(max(DEFAULT_DIGITS, *needed), max(0, 14 - math.floor(math.log10(size or 1))))
+    text = f"{value + 0.0:.{digits}f}"
+    is_short = value.is_integer() or (is_listed and abs(float(text) - value) <= 1e-13 * size)
+    return text.rstrip("0").rstrip(".") if is_short and "." in text else text
+
+
+def _value_for_programs(value: Any, digits: int | None, as_json: bool) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(_value_for_programs(item, digits, as_json) for item in value)}]"
+    if value is None or value != value:
+        return "null" if as_json else ""
+    if isinstance(value, float) and math.isfinite(value):
+        return repr(value + 0.0) if digits is None else _rounded(value, digits)
+    return json.dumps(str(value)) if as_json else str(value)
 
 
 def _rounded(value: float, digits: int) -> str:

@@ -83,8 +83,8 @@ class Terminal:
         ellipsis = self.glyphs("…")
         return chop_cells(text, max(2, width - len(ellipsis)))[0] + ellipsis
 
-    def write(self, lines: Iterable[str]) -> None:
-        self._stream.write("".join(f"{line}\n" for line in lines))
+    def write(self, lines: Iterable[str], end: str = "\n") -> None:
+        self._stream.write(end.join([*lines, ""]))
         self._stream.flush()
 
 

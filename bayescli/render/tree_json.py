@@ -2,22 +2,31 @@
 
 from collections.abc import Sequence
 
-from bayescli.answers.report import Heading
+from bayescli.answers.report import Beliefs, Heading
 from bayescli.answers.tree import Tree
-from bayescli.render.run_json import JsonText
+from bayescli.render.json_text import JsonText
 from bayescli.render.terminal import Terminal
 
 
 def write_tree(terminal: Terminal, heading: Heading, tree: Tree, digits: int | None, warnings: Sequence[str]) -> None:
-    text = JsonText(terminal, heading.problem.model.hypotheses.names, digits)
+    text = JsonText(terminal, digits)
+
+    def members(beliefs: Beliefs | None) -> list[str]:
+        if beliefs is None:
+            return []
+        rows = len(beliefs.each[0].weights) if beliefs.each else 1
+        pairs = zip(text.posteriors(beliefs.each, rows), text.summaries(beliefs.each, rows), strict=True)
+        return [f'"posterior": {posterior}, "summary": {summary}' for posterior, summary in pairs]
+
     chances = [text.numbers(level.chances) for level in tree.levels]
-    posteriors = [list(text.rows(text.posterior, level.posteriors)) for level in tree.levels]
+    beliefs = [members(level.beliefs) for level in tree.levels]
+    impossible = '"posterior": null, "summary": null'
     quoted = {word: text.value(word) for level in tree.levels for word in (level.variable, *level.outcomes)}
     frame = {"title": heading.problem.title or None, "method": heading.method, "source": heading.source}
+    certain = text.numbers(tree.root.each[0].weights.ones(1))[0]
     parts = [
         text.value({**frame, "warnings": list(warnings)})[:-1],
-        f', "observation": null, "probability": {text.numbers(tree.root.ones(1))[0]}',
-        f', "posterior": {next(text.rows(text.posterior, tree.root))}, "children": [',
+        f', "observation": null, "probability": {certain}, {members(tree.root)[0]}, "children": [',
     ]
     open_nodes = 0
     for node in tree.nodes():
@@ -28,6 +37,6 @@ def write_tree(terminal: Terminal, heading: Heading, tree: Tree, digits: int | N
             f'{{"observation": {quoted[node.observation]}, "variable": {quoted[tree.levels[node.depth].variable]}, '
             f'"observed": {"true" if node.is_observed else "false"}, '
             f'"probability": {chances[node.depth][node.number]}, '
-            f'"posterior": {"null" if node.row is None else posteriors[node.depth][node.row]}, "children": ['
+            f'{impossible if node.row is None else beliefs[node.depth][node.row]}, "children": ['
         )
-    terminal.write(["".join(parts) + "]}" * (open_nodes + 1)])
+    text.write(["".join(parts) + "]}" * (open_nodes + 1)])

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bayescli.model.factorials import log_falling, precise_log_falling
+from bayescli.model.special import log_rising, precise_log_falling
 from bayescli.model.weights import Logs, log_of
 
 
@@ -17,7 +17,7 @@ def test_falling_factorials_agree_with_whole_numbers(spare, k):
     with localcontext(prec=50):
         wanted = Decimal(math.perm(n, k)).ln()
         assert abs(precise_log_falling(n, k) - wanted) < Decimal("1e-18")
-    assert log_falling(np.array([n]), np.array([k]))[0] == pytest.approx(float(wanted), rel=1e-14, abs=1e-13)
+    assert log_rising(np.array([spare + 1]), np.array([k]))[0] == pytest.approx(float(wanted), rel=1e-14, abs=1e-13)
 
 
 def test_logs_of_fractions_that_no_float_holds():

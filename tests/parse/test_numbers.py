@@ -46,7 +46,7 @@ def test_fractions_and_odds_are_read_exactly(bayes, value):
         ("0:0", ["divides by zero"]),
         ("-0.3", ["-0.3", "negative"]),
         ("nan", ["neither a number"]),
-        ("inf", ["neither a number"]),
+        ("inf", ["infinite"]),
         ("10²", ["neither a number"]),
         ("1 in 100", ["cannot read", "3/4"]),
         ("", ["missing"]),

@@ -1,0 +1,74 @@
+"""Whether a grid, rather than the data, shaped the answer."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from bayescli.engines.enumeration import Enumeration
+from bayescli.engines.posterior import Posterior
+from bayescli.engines.unknowns import fixed, prior_weights
+from bayescli.model.axes import Axis, number_text
+from bayescli.model.cells import Cells
+from bayescli.model.errors import InputError
+from bayescli.model.formula import number
+from bayescli.model.weights import Weights
+
+_PILED = 0.2  # of the peak: for a bell, a twentieth of the mass would lie beyond such an end
+_RISEN = 1.2  # times its prior
+_SQUEEZED = 0.95
+_FEWEST_POINTS = 5
+
+
+def grid_warnings(engine: Enumeration, posterior: Posterior) -> Iterator[str]:
+    warned: set[str] = set()
+    for axis in posterior.axes if posterior.likelihoods else ():
+        parameter = engine.unknowns.owner(axis)
+        is_grid = (
+            axis.domain.spacing != "list" and axis.size >= _FEWEST_POINTS and not isinstance(parameter.prior, tuple)
+        )
+        if is_grid and parameter.name not in warned and (warning := _warning(engine, posterior, axis)):
+            warned.add(parameter.name)
+            yield f"{parameter.place}: {warning}"
+
+
+def _warning(engine: Enumeration, posterior: Posterior, axis: Axis) -> str:
+    logs, prior_logs = (one.joint((axis,)).logs()[0] for one in (posterior, engine.prior))
+    values = axis.domain.floats
+    is_whole = axis.domain.spacing == "range" and not (values[:2] % 1).any()
+    is_proportion = sorted(values[[0, -1]]) == [0, 1]
+    for end, neighbour in ((0, 1), (-1, -2)) if not is_proportion else ():
+        step = values[end] - values[neighbour]
+        beyond = values[end] + (np.sign(step) if is_whole else step / 1000)
+        is_piled = logs[end] >= logs.max() + np.log(_PILED) and logs[end] > prior_logs[end] + np.log(_RISEN)
+        if is_piled and _is_possible(engine, posterior, axis, end % axis.size, float(beyond)):
+            where = number_text(values[end])
+            return f"the posterior of {axis.name} is piled against {where}, the end of its grid: extend its values"
+    peak = int(logs.argmax())
+    near = slice(max(0, peak - 1), peak + 2)
+    held, held_before = (np.exp(np.sort(column[near])[-2:]).sum() for column in (logs, prior_logs))
+    if not is_whole and held >= _SQUEEZED > held_before:
+        where = number_text(values[peak])
+        return f"the posterior of {axis.name} is squeezed into a cell or two at {where}: use a finer grid around there"
+    return ""
+
+
+def _is_possible(engine: Enumeration, posterior: Posterior, axis: Axis, end: int, beyond: float) -> bool:
+    """Whether the priors and the observations would allow a value just past the end, with the others at their peak."""
+    peak = {**posterior.most_probable, axis: end}
+    cell, value = Cells({other: np.array([at]) for other, at in peak.items()}), number(beyond)
+    weights: list[Weights] = []
+    try:
+        for other in posterior.axes:
+            prior = engine.unknowns.prior_formula(other)
+            if prior and other is axis:
+                weights.append(prior_weights(axis, fixed(prior, {axis: value}, {}), cell, value))
+            elif prior and axis in prior.axes and prior.op == "family":
+                weights.append(cell.family(fixed(prior, {axis: value}, {})).possibility())
+        for fact, numbers in engine.examples.items():
+            formula = engine.likelihoods.formula(fact)
+            if formula and axis in formula.axes:
+                rows = None if numbers is None else numbers.astype(float)
+                weights.append(engine.likelihoods.at(fact, fixed(formula, {axis: value}, {}), cell, rows))
+    except InputError:
+        return False
+    return all((one.is_positive() & one.is_finite()).all() for one in weights)

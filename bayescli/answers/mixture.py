@@ -1,0 +1,202 @@
+"""The posterior predictive of one numeric variable: its law, averaged over the cells."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from bayescli.answers.points import UndefinedError
+from bayescli.answers.statistics import Moments
+from bayescli.engines.enumeration import Enumeration
+from bayescli.engines.factors import TIED_WITHIN
+from bayescli.engines.laws import is_discrete
+from bayescli.engines.network import Network
+from bayescli.model.axes import Array, in_order
+from bayescli.model.cells import Cells
+from bayescli.model.distributions import Distribution
+from bayescli.model.formula import Formula
+from bayescli.model.rationals import floats
+from bayescli.model.threads import BLOCK
+
+Tail = Callable[[float, bool], float]  # P(X > x) if upper, else P(X <= x)
+_SCAN_POINTS = 1025
+_ZOOM_POINTS = 17
+
+
+class Mixture:
+    """For a single row. Cells under which nothing could be observed drop out."""
+
+    def __init__(self, engine: Enumeration, network: Network, law: Formula) -> None:
+        self._engine = engine
+        self._law = law
+        self._axes = in_order(law.axes)
+        self.is_discrete = is_discrete(law)
+        self._cells = cells = Cells.grid(self._axes, network.exact)
+        self._whole = engine.likelihoods.laws.at(law, cells)
+        self._weights = network.joint(self._axes)
+        is_possible = engine.checked(law, cells, self._whole.possibility()).is_positive()
+        if not is_possible.all():
+            self._weights = self._weights.only(is_possible)
+            if not self._weights.is_positive().any():
+                raise UndefinedError(
+                    "nothing could be observed under any hypothesis", None, "check the family's arguments"
+                )
+            self._weights = self._weights.flat().normalised().reshape(*self._weights.shape)
+        self._thinned: dict[float, tuple[Array, Distribution]] = {}
+
+    def _flat(self, values: Array) -> Array:
+        return np.broadcast_to(values, self._cells.shape).ravel()
+
+    def moments(self) -> tuple[Array, Array]:
+        """The mean and the variance, each [1]."""
+        means, variances = map(self._flat, self._whole.moments())
+        moments = Moments(self._weights.flat())
+        mean = moments.mean(means)
+        within = moments.mean(variances)
+        return mean, np.where(within == np.inf, within, within + moments.covariance(means, means, (mean, mean)))
+
+    def bounds(self) -> tuple[float, float]:
+        is_alive = self._weights.is_positive().ravel()
+        low, high = (self._flat(floats(bound))[is_alive] for bound in self._whole.bounds())
+        return float(low.min()), float(high.max())
+
+    def support(self) -> Array | None:
+        return self._whole.support()
+
+    def weighty_cells(self, negligible: float = 1e-14) -> int:
+        return len(self._thin(negligible)[0])
+
+    def _thin(self, negligible: float) -> tuple[Array, Distribution]:
+        """The cells that hold all but so much of the weight, as a list."""
+        if negligible not in self._thinned:
+            logs = self._weights.logs()[0]
+            is_kept = np.atleast_1d(logs > math.log(negligible) - math.log(logs.size))
+            cells = Cells(dict(zip(self._axes, is_kept.nonzero(), strict=False)))
+            chances = np.exp(np.atleast_1d(logs)[is_kept])
+            self._thinned[negligible] = chances / chances.sum(), self._engine.likelihoods.laws.at(self._law, cells)
+        return self._thinned[negligible]
+
+    @cached_property
+    def bulk(self) -> tuple[float, float]:
+        chances, law = self._thin(1e-14)
+        centres, widths = (np.broadcast_to(array, chances.shape) for array in law.bulk())
+        centre = float(centres[chances.argmax()])
+        width = float(chances @ np.minimum(widths + np.abs(centres - centre), 1e100))
+        return (centre if math.isfinite(centre) else 0.0), (width if 0 < width < 1e50 else 1.0)
+
+    def tail(self, x: float, upper: bool, negligible: float = 1e-14) -> float:
+        chances, law = self._thin(negligible)
+        ends = (np.array([x]), np.array([np.inf])) if upper else (np.array([-np.inf]), np.array([x]))
+        return float((chances * law.between(*ends, "(]").plain()).sum())
+
+    def quantile(self, level: Fraction) -> float:
+        if level in (0, 1):
+            return self.bounds()[int(level)]
+        negligible = min(1e-14, max(1e-300, 1e-10 * float(min(level, 1 - level))))
+        return solve(lambda x, upper: self.tail(x, upper, negligible), level, *self.bulk, self.is_discrete)
+
+    def _densities(self, points: Array) -> Array:
+        chances, law = self._thin(1e-14)
+        step = max(1, BLOCK // len(chances))
+        blocks = (law.density(points[start : start + step, None]).plain() for start in range(0, len(points), step))
+        return np.concatenate([(block * chances).sum(1) for block in blocks])
+
+    def _scan(self, beyond: Fraction) -> tuple[Array, Array]:
+        """The density across all but so much of each tail, and at the ends of the support if they are near."""
+        first, last = self.quantile(beyond), self.quantile(1 - beyond)
+        ends = [end for end in self.bounds() if math.isfinite(end)]
+        middle = np.linspace(self.quantile(Fraction(1, 20)), self.quantile(Fraction(19, 20)), _SCAN_POINTS)
+        points = np.unique(np.concatenate([np.linspace(first, last, _SCAN_POINTS), middle, ends]))
+        return points, self._densities(points)
+
+    def mode(self) -> float:
+        """Of a continuous variable."""
+        points, densities = self._scan(Fraction(1, 10_000))
+        for _ in range(8):
+            at = int(np.argmax(densities >= densities.max() * (1 - 1e-15)))
+            best = points[at]
+            points = np.linspace(points[max(0, at - 1)], points[min(len(points) - 1, at + 1)], _ZOOM_POINTS)
+            densities = self._densities(points)
+        unit = 10.0 ** math.floor(math.log10(self.bulk[1]) - 6)  # a peak is flat, so its place has only half the digits
+        return float(f"{round(best / unit) * unit:.15g}")
+
+    def highest_density(self, level: Fraction) -> list[list[float]]:
+        """Of a continuous variable: where its density is above the height at which that holds the level."""
+        if level == 1:
+            return [list(self.bounds())]
+        wanted = float(level)
+        points, densities = self._scan((1 - level) / 1000)
+        region = np.empty((0, 2))
+        for _ in range(7):
+            low, high = 0.0, float(densities[np.isfinite(densities)].max())
+            for _ in range(50):
+                height = (low + high) / 2
+                region = _above(points, densities, height)
+                mass = math.fsum(self.tail(end, False) - self.tail(start, False) for start, end in region.tolist())
+                if abs(mass - wanted) < 1e-11:
+                    break
+                low, high = (height, high) if mass > wanted else (low, height)
+            region = region if abs(mass - wanted) < 1e-11 else _above(points, densities, low)  # a plateau is all in
+            around = np.clip(points.searchsorted(region.ravel()), 1, len(points) - 1)
+            closer = np.linspace(points[around - 1], points[around], _ZOOM_POINTS).ravel()
+            points, first = np.unique(np.concatenate([points, closer]), return_index=True)
+            densities = np.concatenate([densities, self._densities(closer)])[first]
+        return [[float(f"{end:.10g}") for end in piece] for piece in region.tolist()]
+
+
+def _above(points: Array, densities: Array, height: float) -> Array:
+    """[piece, 2]: where the line through the densities is above the height."""
+    after = np.flatnonzero(np.diff(densities > height, prepend=False, append=False))
+    right, left = np.minimum(after, len(points) - 1), np.maximum(after - 1, 0)
+    share = (height - densities[left]) / (densities[right] - densities[left])
+    ends = points[left] + np.where(np.isfinite(share), share, 1.0) * (points[right] - points[left])
+    return np.asarray(ends.reshape(-1, 2))
+
+
+def solve(tail: Tail, level: Fraction, centre: float, width: float, is_whole: bool) -> float:
+    """The smallest x whose cumulative probability reaches the level, working from the nearer tail."""
+    upper = level > Fraction(1, 2)
+    beyond = float(1 - level if upper else level)
+    forgiven = beyond * TIED_WITHIN * is_whole
+
+    def excess(x: float) -> float:
+        return (beyond - tail(x, True) if upper else tail(x, False) - beyond) + forgiven
+
+    if is_whole:
+        centre, width = float(round(centre)), float(math.ceil(width))
+    low = high = centre
+    at_low = at_high = excess(centre)
+    growth = 2.0
+    while not at_low < 0 <= at_high:
+        if not math.isfinite(high - low) or math.isnan(at_low + at_high):
+            return math.nan if math.isnan(at_low + at_high) else high if at_high < 0 else low
+        if at_high < 0:
+            low, at_low, high = high, at_high, high + width
+            at_high = excess(high)
+        else:
+            high, at_high, low = low, at_low, low - width
+            at_low = excess(low)
+        width, growth = width * growth, 2 * growth
+    scale = high - low
+    for step in range(400):
+        if high - low <= max(float(is_whole), 1e-13 * max(abs(low), abs(high)) / 256, 1e-15 * scale * (low < 0 < high)):
+            break
+        # Regula falsi with damping; every fourth step halves the bracket, whatever the function's shape.
+        x = low - at_low * (high - low) / (at_high - at_low)
+        x = x if step % 4 != 3 and low < x < high and not is_whole else low + (high - low) / 2
+        x = float(math.floor(x)) if is_whole else x
+        at_x = excess(x)
+        if not is_whole and abs(at_x) <= 1e-14 * beyond:
+            return 0.0 if abs(x) < 1e-13 * scale and beyond > 0.01 else x
+        if at_x < 0:
+            low, at_low, at_high = x, at_x, at_high * _damping(at_x, at_low)
+        else:
+            high, at_high, at_low = x, at_x, at_low * _damping(at_x, at_high)
+    return high
+
+
+def _damping(new: float, old: float) -> float:
+    """Anderson and Björck's factor for the end that stays."""
+    return 1 - new / old if old and new / old < 1 else 0.5

@@ -1,0 +1,40 @@
+"""`bayes sample`"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bayescli.answers.run import Run
+from bayescli.answers.sample import Draws
+from bayescli.cli.loading import load_problem, read_covariates
+from bayescli.cli.talk import csv_output, tell, warn
+from bayescli.data.sources import SourceOptions, Sources
+from bayescli.engines.enumeration import Enumeration
+from bayescli.render.sample_csv import write_draws, write_header
+
+
+class Request(NamedTuple):
+    size: int
+    seed: int
+    from_prior: bool
+    covariates: Sequence[str]
+    digits: int | None
+
+
+def write_sample(path: str, settings: Sequence[str], options: SourceOptions, request: Request) -> None:
+    problem = load_problem(path, settings, options.skip_invalid)
+    given = read_covariates(request.covariates, problem.model)
+    engine = Enumeration(problem.model)
+    run = Run(engine)
+    # The prior needs the observations only to know the groups that they name.
+    needs_input = not request.from_prior or engine.unknowns.has_open_groups
+    options = options._replace(asked_about=frozenset(field.name for field in given))
+    sources = Sources(problem, options if needs_input else options._replace(no_stdin=True, arguments=()), tell)
+    if needs_input:
+        run.absorb_all(sources.batches())
+    draws = Draws(engine, engine.prior if request.from_prior else run.posterior(), run.posterior(), given)
+    engine.unknowns.refuse_unobserved_members()
+    warn([*problem.warnings, *sources.warnings(), *([] if request.from_prior else run.warnings()), *draws.warnings])
+    terminal = csv_output()
+    write_header(terminal, draws.columns)
+    for block in draws.blocks(request.size, request.seed):
+        write_draws(terminal, draws.columns, block, request.digits)

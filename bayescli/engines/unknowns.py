@@ -1,0 +1,229 @@
+"""The axes of a problem and their priors. Parameters with `for` gain an axis for each label that turns up."""
+
+from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
+
+import numpy as np
+
+from bayescli.engines.factors import Factor, filled
+from bayescli.engines.faults import formula_fault, invalid_at
+from bayescli.engines.network import Conditional, Network
+from bayescli.model import limits, rationals
+from bayescli.model.axes import Array, Axes, Axis, in_order, refuse_large
+from bayescli.model.cells import Cells
+from bayescli.model.distributions import IrrationalError
+from bayescli.model.errors import InputError, Place, quoted
+from bayescli.model.formula import Field, Formula, label, number, position_of, table, value_of
+from bayescli.model.labels import Labels, fold
+from bayescli.model.problem import Model, Parameter
+from bayescli.model.weights import Weights, numbers_for
+from bayescli.parse.typos import is_slip
+
+_MOST_CUT_OFF = 0.1
+
+
+def _key(text: str) -> str:
+    """Labels in fields match as outcomes do; and 2.0, as a program writes it, is 2."""
+    text = fold(text)
+    whole, point, zeros = text.partition(".")
+    return whole if point and whole.lstrip("-").isdigit() and not zeros.strip("0") else text
+
+
+def substituted(
+    formula: Formula, leaf: Callable[[Formula], Formula | None], is_affected: Callable[[Formula], bool]
+) -> Formula:
+    """Rebuilt from the leaves up. `leaf` sees each affected node with its arguments already done."""
+    done: dict[Formula, Formula] = {}
+
+    def visit(node: Formula) -> Formula:
+        if node not in done:
+            rebuilt = node.with_args([visit(arg) for arg in node.args]) if node.args and is_affected(node) else node
+            done[node] = (leaf(rebuilt) or rebuilt) if is_affected(node) else node
+        return done[node]
+
+    return visit(formula)
+
+
+def fixed(formula: Formula, values: Mapping[Axis, Formula], positions: Mapping[Axis, Formula]) -> Formula:
+    """With some parameters set."""
+    return substituted(
+        formula,
+        lambda node: (
+            (values if node.op == "axis" else positions).get(node.value) if node.op in ("axis", "position") else None
+        ),
+        lambda node: not (node.axes.isdisjoint(values) and node.axes.isdisjoint(positions)),
+    )
+
+
+class Unknowns:
+    def __init__(self, model: Model, exact: bool, warnings: dict[str, None]) -> None:
+        self._exact = exact
+        self._warnings = warnings
+        self._parameters = {parameter.name: parameter for parameter in model.parameters}
+        self._owners: dict[Axis, tuple[Parameter, str]] = {}
+        for parameter in model.parameters:
+            names = parameter.members.names if parameter.members else [""] * len(parameter.axes)
+            self._owners.update((axis, (parameter, name)) for axis, name in zip(parameter.axes, names, strict=True))
+        self.declared: Axes = tuple(self._owners)
+        self.has_open_groups = any(parameter.field for parameter in model.parameters)
+        self._members: dict[tuple[str, str], Axis] = {}
+        self._observed: dict[str, str] = {}  # labels that observations had, by their key
+        self._mentions: dict[Axis, Place | None] = {}
+        self._priors: dict[Axis, Conditional] = {}
+        self.network = Network({}, self._prior, exact)
+
+    def owner(self, axis: Axis) -> Parameter:
+        return self._owners[axis][0]
+
+    def shown(self, touched: Iterable[Axis]) -> Axes:
+        """The declared axes, and the members that these reach, in the order of the file and then of the data."""
+        if not self.has_open_groups:
+            return self.declared
+        reached = (axis for one in self.network.ancestry(touched) for axis in one.children)
+        return tuple(sorted(dict.fromkeys([*self.declared, *reached]), key=lambda axis: axis.rank[0]))
+
+    def note_observed(self, text: str) -> None:
+        self._observed.setdefault(_key(text), text)
+
+    def refuse_unobserved_members(self) -> None:
+        for axis, place in self._mentions.items():
+            parameter, text = self._owners[axis]
+            if self._observed and _key(text) not in self._observed:
+                remedy = Labels(dict.fromkeys(self._observed.values())).advice(text, "labels")
+                raise InputError(
+                    f"there is no {axis.name}: no observation has {parameter.field} = {text}", place, remedy
+                )
+
+    def bind(self, formula: Formula, given: Mapping[Field, Formula]) -> Formula:
+        """With these fields set, and each member and comparison of labels resolved that then can be."""
+        if formula.is_bound and formula.fields.isdisjoint(given):
+            return formula
+        if formula.op == "density":
+            given = {field: value for field, value in given.items() if field != formula.value[0]}
+
+        def leaf(node: Formula) -> Formula | None:
+            if node.op == "field":
+                return given.get(node.value) or (label(node.value.name) if node.value.kind == "word" else None)
+            if node.op == "member" and node.args[0].op == "label":
+                axis = self._member(self._parameters[node.value[0]], node.args[0].value, node.place)
+                return position_of(axis) if node.value[1] else value_of(axis)
+            return self._same(node) if node.op == "same" and node.args[0].op == "label" else None
+
+        def is_affected(node: Formula) -> bool:
+            return not node.is_bound or any(field in given or field.kind == "word" for field in node.fields)
+
+        return substituted(formula, leaf, is_affected)
+
+    def _same(self, node: Formula) -> Formula:
+        text, other = node.args[0].value, node.args[1]
+        if other.op != "label":
+            return table(np.arange(len(node.value)) == node.value.find(text), other)
+        if _key(text) != _key(other.value) and is_slip(text, other.value):
+            self._warnings[
+                f"{node.place}: the observed label {quoted(text)} is not {quoted(other.value)}, but looks like it"
+            ] = None
+        return number(int(_key(text) == _key(other.value)))
+
+    def _member(self, parameter: Parameter, text: str, place: Place | None) -> Axis:
+        if parameter.members:
+            if (position := parameter.members.find(text)) is None:
+                raise InputError(
+                    f"there is no {parameter.name}[{text}]", place, parameter.members.advice(text, "labels")
+                )
+            return parameter.axes[position]
+        key = _key(text)
+        if (parameter.name, key) not in self._members:
+            if len(self._members) >= limits.GROUPS:
+                cause = f"{quoted(parameter.field)} goes past the limit of {limits.GROUPS:,} labels"
+                raise InputError(cause, parameter.place, "is it an identifier, and not a group?")
+            axis = Axis("", parameter.domain, (1 + list(self._parameters).index(parameter.name), key))
+            self._members[parameter.name, key], self._owners[axis], self._mentions[axis] = (
+                axis,
+                (parameter, text),
+                place,
+            )
+        axis = self._members[parameter.name, key]
+        axis.name = f"{parameter.name}[{self._observed.get(key, text)}]"
+        return axis
+
+    def checked(
+        self, weights: Weights, cells: Cells, explain: Callable[[Array], InputError], own: Axis | None = None
+    ) -> Weights:
+        """A weight that is undefined or infinite is an error, except where the prior is 0 anyway."""
+        is_valid = weights.is_finite()
+        if not is_valid.all():
+            axes = in_order(axis for axis in cells.positions if axis is not own and axis in self._owners)
+            is_faulty = ~is_valid & Factor(axes, self.network.joint(axes)).at(cells).is_positive()
+            if is_faulty.any():
+                raise explain(is_faulty)
+            weights = weights.only(is_valid)
+        if self._exact and not rationals.is_rational(weights.data):
+            raise IrrationalError("a prior or a likelihood here")
+        return weights
+
+    def prior_formula(self, axis: Axis) -> Formula | None:
+        parameter, text = self._owners[axis]
+        prior = parameter.prior
+        return self.bind(prior, {Field(parameter.field, "label"): label(text)}) if isinstance(prior, Formula) else None
+
+    def _prior(self, axis: Axis) -> Conditional:
+        if axis not in self._priors:
+            parameter, numbers = self.owner(axis), numbers_for(self._exact)
+            refuse_large((axis,), self._exact, parameter.place)
+            if formula := self.prior_formula(axis):
+                factor = self._normalised(axis, formula)
+            elif isinstance(parameter.prior, tuple):
+                factor = Factor((axis,), numbers.of(parameter.prior)[None])
+            else:
+                factor = Factor((axis,), numbers.of([Fraction(1, axis.size)])[None].broadcast((1, axis.size)))
+            self._priors[axis] = Conditional((axis,), factor)
+        return self._priors[axis]
+
+    def _normalised(self, axis: Axis, formula: Formula) -> Factor:
+        axes = in_order(formula.axes | {axis})
+        refuse_large(axes, self._exact, formula.place)
+
+        def weigh(cells: Cells) -> Weights:
+            def explain(mask: Array) -> InputError:
+                cell = cells.single(mask)
+                is_family = formula.op == "family"
+                fault = cell.family(formula).fault() if is_family else formula_fault(formula, cell)
+                return invalid_at(cell, fault or "its density is infinite", formula.place)
+
+            try:
+                return self.checked(prior_weights(axis, formula, cells, value_of(axis)), cells, explain, own=axis)
+            except IrrationalError as error:
+                error.place = formula.place
+                raise
+
+        weights = filled(axes, self._exact, weigh).weights
+        totals = weights.sum(1 + axes.index(axis))
+        parents = tuple(other for other in axes if other is not axis)
+        is_alive = Factor(parents, self.network.joint(parents)).spread(axes).is_positive()
+        if (is_empty := is_alive & ~totals.is_positive()).any():
+            cell = Cells.grid(parents, False).single(is_empty.squeeze(1 + axes.index(axis)))
+            raise invalid_at(cell, f"it is 0 for every value of {axis.name}", formula.place)
+        if parents and formula.op == "family":
+            self._warn_if_cut_off(axis, formula, parents)
+        return Factor(axes, (weights / totals).only(totals.is_positive()) if parents else weights / totals)
+
+    def _warn_if_cut_off(self, axis: Axis, family: Formula, parents: Axes) -> None:
+        cells, values = Cells.grid(parents, False), axis.domain.floats
+        kept = cells.family(family).between(values.min(keepdims=True), values.max(keepdims=True), "[]").plain()
+        lost = np.where(self.network.joint(parents).is_positive(), 1 - kept, 0.0)
+        if lost.max() > _MOST_CUT_OFF:
+            name, worst = self.owner(axis).name, cells.single(lost == lost.max()).described()
+            warning = f"the values of {name} cut off {lost.max():.0%} of its prior where {worst}: widen them"
+            if not any(f"the values of {name} cut off" in known for known in self._warnings):
+                self._warnings[f"{family.place}: {warning}"] = None
+
+
+def prior_weights(axis: Axis, formula: Formula, cells: Cells, value: Formula) -> Weights:
+    """Before they are normalised."""
+    if formula.op != "family":
+        return cells.weight(formula)
+    family = cells.family(formula)
+    weights = family.density(cells.value(value))
+    # A point of a geomspace stands for a stretch in proportion to itself.
+    is_stretched = axis.domain.spacing == "geomspace" and not family.is_discrete
+    return weights * cells.numbers.lift(np.abs(cells.value(value))) if is_stretched else weights

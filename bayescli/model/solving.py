@@ -1,0 +1,76 @@
+"""What the form of a formula tells about one of its fields: where it bends or jumps, and whether it is linear."""
+
+from collections.abc import Callable
+
+from bayescli.model.formula import COMPARISONS, ONE, ZERO, Field, Formula, call, number
+
+_INVERSES: dict[str, Callable[[Formula], list[Formula]]] = {
+    "neg": lambda target: [call("neg", target)],
+    "1/": lambda target: [call("1/", target), ZERO],
+    "abs": lambda target: [target, call("neg", target)],
+    "exp": lambda target: [call("log", target)],
+    "log": lambda target: [call("exp", target)],
+    "log2": lambda target: [call("^", number(2), target)],
+    "log10": lambda target: [call("^", number(10), target)],
+    "log1p": lambda target: [call("+", call("exp", target), number(-1))],
+    "sqrt": lambda target: [call("*", target, target)],
+    "logistic": lambda target: [call("logit", target)],
+    "logit": lambda target: [call("logistic", target)],
+}
+
+
+def is_linear(formula: Formula, field: Field) -> bool:
+    if field not in formula.fields or formula.op == "field":
+        return True
+    uses = [arg for arg in formula.args if field in arg.fields]
+    is_chosen = formula.op in ("if", "pick") and formula.args[0] not in uses
+    has_linear_form = formula.op in ("+", "neg") or is_chosen or (formula.op == "*" and len(uses) == 1)
+    return has_linear_form and all(is_linear(arg, field) for arg in uses)
+
+
+def cuts(formula: Formula, field: Field) -> tuple[list[Formula], bool]:
+    """Values of the field at which the formula may bend or jump, and whether it is constant between them."""
+    if field not in formula.fields or formula.op == "field":
+        return [], field not in formula.fields
+    op, args = formula.op, formula.args
+    if op in COMPARISONS and (roots := _meetings(args[0], args[1], field)) is not None:
+        return roots, True
+    parts = [cuts(arg, field) for arg in args]
+    found = [cut for points, _ in parts for cut in points]
+    if op == "abs" or (op in ("min", "max") and len(args) == 2):
+        found += _meetings(args[0], ZERO if op == "abs" else args[1], field) or []
+    return found, all(is_flat for _, is_flat in parts)
+
+
+def _meetings(left: Formula, right: Formula, field: Field) -> list[Formula] | None:
+    if field in right.fields:
+        left, right = right, left
+    return None if field in right.fields else _solutions(left, right, field)
+
+
+def _solutions(formula: Formula, target: Formula, field: Field) -> list[Formula] | None:
+    """Every value at which the formula may cross the target, and perhaps some more. None if that is not known."""
+    op = formula.op
+    if op == "field":
+        return [target]
+    uses = [arg for arg in formula.args if field in arg.fields]
+    others = [arg for arg in formula.args if field not in arg.fields]
+    if len(uses) != 1:
+        return None
+    if op in _INVERSES:
+        targets = _INVERSES[op](target)
+    elif op == "+":
+        targets = [call("+", target, *(call("neg", other) for other in others))]
+    elif op == "*":
+        targets = [call("*", target, *(call("1/", other) for other in others))]
+    elif op in ("min", "max"):
+        targets = [target]
+    elif op == "^" and formula.args[0] is uses[0]:
+        root = call("^", call("abs", target), call("*", ONE, call("1/", others[0])))
+        targets = [root, call("neg", root), ZERO]
+    elif op == "^":
+        targets = [call("*", call("log", target), call("1/", call("log", others[0])))]
+    else:
+        return None
+    found = [_solutions(uses[0], one, field) for one in targets]
+    return None if None in found else [root for roots in found for root in roots or ()]

@@ -1,0 +1,265 @@
+"""The factors that densities are made of.
+
+Each gives its log at every point and, given counts [row, 1, …], the sum of its logs over the rows. The sum takes out
+whatever does not vary by row, so where sufficient statistics exist it costs the grid plus the data, not their product.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import reduce
+from operator import mul
+from typing import Any
+
+import numpy as np
+
+from bayescli.model import rationals
+from bayescli.model.axes import Array
+from bayescli.model.special import log_rising
+from bayescli.model.threads import BLOCK, sum_over_rows
+from bayescli.model.weights import Weights
+
+
+def varies(array: Any, counts: Array) -> bool:
+    return np.ndim(array) == counts.ndim and len(array) > 1
+
+
+def total(array: Any, counts: Array) -> Array:
+    if not varies(array, counts):
+        return np.asarray(counts.sum() * array)
+    return np.asarray(counts.ravel() @ array.reshape(len(array), -1)).reshape(1, *array.shape[1:])
+
+
+def _total_by_value(function: Callable[[Array, Array], Array], data: Array, unknown: Array, counts: Array) -> Array:
+    """Of function(data, unknown), once for each distinct value of the unknown."""
+    distinct, which = np.unique(unknown, return_inverse=True)
+    data, weights = data.reshape(-1, 1), counts.ravel()
+    sums = sum_over_rows(
+        lambda rows: weights[rows] @ function(data[rows], distinct), len(data), max(1, BLOCK // len(distinct))
+    )
+    return np.asarray(sums[which].reshape(unknown.shape))
+
+
+def _are_apart(data: Any, unknown: Any, counts: Array) -> bool:
+    return varies(data, counts) and data.size == len(data) and not varies(unknown, counts)
+
+
+class Term:
+    def log(self) -> Array:
+        raise NotImplementedError
+
+    def summed(self, counts: Array) -> Array:
+        return total(self.log(), counts)
+
+    def exact(self) -> Array:
+        """Floats, unless the term is rational."""
+        return np.asarray(np.exp(self.log())).astype(object)
+
+
+@dataclass(eq=False, repr=False)
+class Power(Term):
+    """base^exponent, where 0^0 is 1."""
+
+    base: Any
+    exponent: Any = 1
+
+    def _log_base(self) -> Array:
+        return self.base.data if isinstance(self.base, Weights) else np.asarray(np.log(self.base))
+
+    def log(self) -> Array:
+        return _times(self.exponent, self._log_base())
+
+    def summed(self, counts: Array) -> Array:
+        log_base = self._log_base()
+        if not varies(log_base, counts):
+            return _times(total(self.exponent, counts), log_base)
+        if not varies(self.exponent, counts):
+            return _times(self.exponent, total(log_base, counts))
+        return total(_times(self.exponent, log_base), counts)
+
+    def exact(self) -> Array:
+        return rationals.power(self.base.data if isinstance(self.base, Weights) else self.base, self.exponent)
+
+
+def _times(exponent: Any, log: Array) -> Array:
+    product: Array = exponent * log
+    return product if np.all(exponent) else np.where(exponent == 0, 0.0, product)
+
+
+@dataclass(eq=False, repr=False)
+class Rising(Term):
+    """first (first+1) … (first+count-1), or its reciprocal. With first = 1 it is count!."""
+
+    first: Any
+    count: Any
+    sign: int = 1
+
+    def _log(self, count: Any, first: Any) -> Array:
+        return log_rising(first, count)
+
+    def log(self) -> Array:
+        return self.sign * self._log(self.count, self.first)
+
+    def summed(self, counts: Array) -> Array:
+        if _are_apart(self.count, self.first, counts):
+            return self.sign * _total_by_value(self._log, self.count, np.asarray(self.first), counts)
+        return total(self.log(), counts)
+
+    def exact(self) -> Array:
+        return rationals.power(rationals.rising(self.first, self.count), self.sign)
+
+
+class Falling(Rising):
+    """first (first-1) … (first-count+1)"""
+
+    def _log(self, count: Any, first: Any) -> Array:
+        return log_rising(first - count + 1, count)
+
+    def exact(self) -> Array:
+        return Rising(self.first - self.count + 1, self.count, self.sign).exact()
+
+
+class Decay(Term):
+    """exp(-product of the factors)"""
+
+    def __init__(self, *factors: Array) -> None:
+        self.factors = factors
+
+    def log(self) -> Array:
+        return -reduce(mul, self.factors)
+
+    def summed(self, counts: Array) -> Array:
+        varying = reduce(mul, [factor for factor in self.factors if varies(factor, counts)], 1.0)
+        return reduce(mul, [factor for factor in self.factors if not varies(factor, counts)], -total(varying, counts))
+
+
+@dataclass(eq=False, repr=False)
+class Bell(Term):
+    """exp(-((x - centre) / scale)^2 / 2)"""
+
+    x: Array
+    centre: Array
+    scale: Array
+
+    def log(self) -> Array:
+        return np.asarray(-0.5 * np.square((self.x - self.centre) / self.scale))
+
+    def summed(self, counts: Array) -> Array:
+        scale = self.scale
+        if varies(scale, counts):
+            if scale.size > len(scale):
+                return total(self.log(), counts)
+            counts, scale = counts / np.square(scale), np.ones(1)
+        if _are_apart(self.x, self.centre, counts):
+            # About the data's own middle: raw sums of squares cancel to nothing when the mean is 1e9 times the sd.
+            middle = total(self.x, counts) / counts.sum()
+            deviations, offset = self.x - middle, self.centre - middle
+            squares = total(np.square(deviations), counts) + offset * (
+                counts.sum() * offset - 2 * total(deviations, counts)
+            )
+        else:
+            deviations = self.x - self.centre
+            squares = total(np.square(deviations, out=deviations), counts)
+        return np.asarray(squares * (-0.5 / np.square(scale)))
+
+
+@dataclass(eq=False, repr=False)
+class Tent(Term):
+    """exp(-|x - centre| / scale)"""
+
+    x: Array
+    centre: Array
+    scale: Array
+
+    def log(self) -> Array:
+        return np.asarray(-np.abs(self.x - self.centre) / self.scale)
+
+    def summed(self, counts: Array) -> Array:
+        if varies(self.scale, counts):
+            return total(self.log(), counts)
+        if not _are_apart(self.x, self.centre, counts):
+            return np.asarray(-total(np.abs(self.x - self.centre), counts) / self.scale)
+        order = self.x.ravel().argsort()
+        middle = self.x.flat[order[len(order) // 2]]
+        x, weights, centre = self.x.ravel()[order] - middle, counts.ravel()[order], self.centre - middle
+        count_below, sum_below = (np.concatenate([[0], column.cumsum()]) for column in (weights, weights * x))
+        at = x.searchsorted(centre)
+        distances = centre * (2 * count_below[at] - count_below[-1]) + sum_below[-1] - 2 * sum_below[at]
+        return np.asarray(-distances / self.scale)
+
+
+@dataclass(eq=False, repr=False)
+class Stretched(Term):
+    """exp(-(x / scale)^shape)"""
+
+    x: Array
+    scale: Array
+    shape: Array
+
+    def log(self) -> Array:
+        return np.asarray(-((self.x / self.scale) ** self.shape))
+
+    def summed(self, counts: Array) -> Array:
+        if varies(self.scale, counts) or not _are_apart(self.x, self.shape, counts):
+            return total(self.log(), counts)
+        top = self.x.max() or 1.0  # powers of x / top cannot overflow
+        sums = _total_by_value(lambda log, shape: np.exp(log * shape), np.log(self.x / top), self.shape, counts)
+        return np.asarray(-sums * (top / self.scale) ** self.shape)
+
+
+@dataclass(eq=False, repr=False)
+class Student(Term):
+    """(1 + ((x - centre) / scale)^2 / df)^(-(df + 1) / 2)"""
+
+    x: Array
+    centre: Array
+    scale: Array
+    df: Any
+
+    def log(self) -> Array:
+        z = np.abs(self.x - self.centre) / (self.scale * np.sqrt(self.df))
+        logs = np.log1p(np.square(z))
+        if z.max() > 1e150:
+            logs = np.where(z > 1e150, 2 * np.log(z), logs)
+        return np.asarray(-(self.df + 1) / 2 * logs)
+
+    def summed(self, counts: Array) -> Array:
+        arrays = (self.x, self.centre, self.scale, self.df)
+        cells = math.prod(np.broadcast_shapes(counts.shape, *map(np.shape, arrays))[1:])
+
+        def rows_of(rows: Any) -> "Student":
+            return Student(*(array[rows] if varies(array, counts) else array for array in arrays))
+
+        def part(rows: slice) -> Array:
+            term, weights = rows_of(rows), counts[rows]
+            fast = term._by_products() if len(weights) > 1 and (weights == 1).all() else None
+            if fast is not None:
+                return fast
+            step = max(1, BLOCK // cells)
+            blocks = (slice(at, min(at + step, rows.stop)) for at in range(rows.start, rows.start + len(weights), step))
+            return reduce(np.add, (total(rows_of(block).log(), counts[block]) for block in blocks))
+
+        if varies(self.scale, counts) or varies(self.df, counts) or cells < 1000:
+            step = max(1, BLOCK // cells)
+            return sum_over_rows(lambda rows: total(rows_of(rows).log(), counts[rows]), len(counts), step)
+        return sum_over_rows(part, len(counts), max(2, min(64, 16 * BLOCK // self.centre[:1].size)))
+
+    def _by_products(self) -> Array | None:
+        """One log of a product of many rows, which is several times faster than a log for each."""
+        squares, width = np.square(self.x - self.centre), self.df * np.square(self.scale)
+        usable = width[width > 0]
+        if not usable.size or np.max(self.df) > 1e4 or len(squares) < 2:  # a large df needs log1p's accuracy
+            return None
+        unit = usable.min()
+        squares, width = squares / unit, width / unit
+        reach = np.log10(usable.max() / unit + squares.max() + 1)
+        if not reach < 100:
+            return None
+        at_once, logs = int(300 / reach), -len(squares) * np.log(width)
+        factor = squares[:1] + width
+        for start in range(0, len(squares), at_once):
+            product = squares[start : start + 1] + width
+            for row in range(start + 1, min(start + at_once, len(squares))):
+                product *= np.add(squares[row : row + 1], width, out=factor)
+            logs = logs + np.log(product, out=product)
+        return np.asarray(-(self.df + 1) / 2 * logs)

@@ -1,0 +1,71 @@
+"""The names and arguments of functions and families."""
+
+from fractions import Fraction
+
+from bayescli.model.errors import InputError, Place, counted, quoted
+from bayescli.model.families import FAMILIES, Family
+from bayescli.model.functions import ARITIES
+from bayescli.model.labels import Labels
+from bayescli.parse.syntax import Argument, Call, Chain, Number, Syntax
+
+_FAMILY_NAMES = Labels([*FAMILIES, "Categorical", "Dirichlet", "Flat"])
+_KNOWN_AS = {"ln": "log", "expit": "logistic", "sigmoid": "logistic", "comb": "choose", "gaussian": "Normal"}
+
+
+def family_name(syntax: Syntax) -> str | None:
+    """The family that this calls, if it does. `gamma` with one argument is the function."""
+    if not isinstance(syntax, Call) or (syntax.name == "gamma" and len(syntax.arguments) == 1):
+        return None
+    position = _FAMILY_NAMES.find(syntax.name)
+    return None if position is None else _FAMILY_NAMES.names[position]
+
+
+def family_arguments(syntax: Call, place: Place) -> tuple[Family, list[Syntax]]:
+    name = family_name(syntax)
+    if name not in FAMILIES:
+        remedy = "on a grid, write a row such as {red: p, blue: rest}, and give each unknown its `values`"
+        raise InputError(f"{name} cannot be used here", place, remedy)
+    family = FAMILIES[name]
+    names = list(family.parameters)
+    signature = f"write {name}({', '.join(names)})" + ", or scale= in place of the rate" * (name == "Gamma")
+    found: dict[str, Syntax] = {}
+    for at, argument in enumerate(syntax.arguments):
+        keyword, value = argument.keyword or (names[at] if at < len(names) else ""), _formula(argument, place)
+        if not keyword:
+            raise InputError(
+                f"{name} takes {counted(len(names), 'argument')}, not {len(syntax.arguments)}", place, signature
+            )
+        if (name, keyword) == ("Gamma", "scale"):
+            keyword, value = "rate", Chain(("^",), (value, Number("-1", Fraction(-1))))
+        if keyword not in names:
+            raise InputError(f"{name} has no argument {quoted(keyword)}", place, signature)
+        if keyword in found:
+            raise InputError(f"the {keyword} of {name} is given twice", place, signature)
+        found[keyword] = value
+    if missing := [keyword for keyword in names if keyword not in found]:
+        raise InputError(f"{name} needs its argument {quoted(missing[0])}", place, signature)
+    return family, [found[keyword] for keyword in names]
+
+
+def function_arguments(syntax: Call, place: Place) -> tuple[str, list[Syntax]]:
+    name, count = syntax.name.lower(), len(syntax.arguments)
+    if family := family_name(syntax):
+        remedy = f"write pdf({family}(...), x) for its density at x, or cdf or sf for its tails"
+        raise InputError(f"{family}(...) is a distribution, and a number is needed here", place, remedy)
+    if name not in ARITIES:
+        known = Labels([*ARITIES, *(other for other in _FAMILY_NAMES.names if other != "Gamma")])
+        nearest = _KNOWN_AS.get(name) or known.nearest(name)
+        remedy = f"did you mean {quoted(nearest)}?" if nearest else f"the functions are {', '.join(ARITIES)}"
+        raise InputError(f"{quoted(syntax.name)} is not a function or a family", place, remedy)
+    wanted = ARITIES[name]
+    if count != (wanted or max(2, count)) or any(argument.keyword for argument in syntax.arguments):
+        takes = "two or more arguments" if wanted is None else counted(wanted, "argument")
+        form = {4: "expression, i, from, to", 1: "x"}.get(wanted or 0, "a, b" if name[-1] != "f" else "Normal(0, 1), x")
+        raise InputError(f"{name}() takes {takes}, by position", place, f"write {name}({form})")
+    return name, [_formula(argument, place) for argument in syntax.arguments]
+
+
+def _formula(argument: Argument, place: Place) -> Syntax:
+    if argument.value is None:
+        raise InputError(f"cannot read the argument {quoted(argument.text)}", place, "write a number or a formula")
+    return argument.value

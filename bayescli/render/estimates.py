@@ -1,0 +1,109 @@
+"""Parameters in the terminal: their summaries, their shapes, and the next observation."""
+
+from collections.abc import Sequence
+
+from bayescli.answers.overview import MOST_LISTED, shares
+from bayescli.answers.report import Belief, Estimate, Prediction, Report
+from bayescli.model.rationals import floats
+from bayescli.parse.queries import DEFAULT_LEVEL
+from bayescli.render.layout import Column, lay_out
+from bayescli.render.numbers import for_people, value_for_people
+from bayescli.render.plot import plot_lines
+from bayescli.render.terminal import Terminal
+
+INTERVAL = f"{float(DEFAULT_LEVEL):.0%} interval"
+_MOST_DRAWN = 8
+_MOST_BARS = 12
+_PLOT_HEIGHT = 6
+
+
+def estimate_sections(terminal: Terminal, report: Report, digits: int | None) -> list[list[str]]:
+    pairs = list(zip(report.last.beliefs.each, report.estimates, strict=False))
+    numeric = [(belief, estimate) for belief, estimate in pairs if belief.summary]
+    sections = [_summaries(terminal, numeric, len(pairs) > 1, digits)] if numeric else []
+    for belief, estimate in pairs if report.whole is None else ():
+        if belief.summary and len(numeric) > _MOST_DRAWN:
+            continue
+        if belief.axis.size <= (_MOST_BARS if belief.summary else MOST_LISTED):
+            sections.append(_bars(terminal, belief, estimate, digits))
+        else:
+            height = max(1, _PLOT_HEIGHT // len(pairs))
+            title = terminal.styled(f"  {terminal.text(belief.axis.name)}", "bold")
+            sections.append([title, *plot_lines(terminal, belief.axis, estimate.prior, belief.weights, height)])
+    summarised = [prediction for prediction in report.predictions if prediction.chances is None]
+    sections += [
+        _outcomes(terminal, prediction, digits) for prediction in report.predictions if prediction.chances is not None
+    ]
+    return sections + ([_next_values(terminal, summarised, digits)] if summarised else [])
+
+
+def summary_cells(belief: Belief, digits: int | None) -> dict[str, list[str]]:
+    """Each is [row]."""
+    summary = belief.summary
+    assert summary is not None
+    spreads = floats(summary.sd).tolist()
+
+    def cells(values: Sequence[object], is_listed: bool) -> list[str]:
+        return [
+            value_for_people(value, digits, spread, is_listed) for value, spread in zip(values, spreads, strict=True)
+        ]
+
+    return {
+        "mean": cells(summary.mean.tolist(), False),
+        "sd": for_people(summary.sd, digits),
+        "mode": cells(summary.mode.tolist(), True),
+        "median": cells(summary.median.tolist(), True),
+        INTERVAL: cells([list(ends) for ends in zip(summary.low.tolist(), summary.high.tolist(), strict=True)], True),
+    }
+
+
+def _summaries(
+    terminal: Terminal, pairs: Sequence[tuple[Belief, Estimate]], is_joint: bool, digits: int | None
+) -> list[str]:
+    rows = []
+    for belief, estimate in pairs:
+        cells = {name: column[0] for name, column in summary_cells(belief, digits).items()}
+        assert belief.summary is not None
+        values, spread = belief.axis.domain.numbers(belief.weights.data.dtype == object), float(belief.summary.sd[0])
+        for name, at in (("MAP", estimate.most_probable), ("MLE", estimate.most_likely)):
+            cells[name] = "-" if at is None else value_for_people(values[at : at + 1].tolist()[0], digits, spread, True)
+        rows.append(cells)
+    # With one parameter, the peak of its own distribution is the joint peak.
+    peaks = {"mode": "mode", "MAP": "MAP"} if is_joint else {"mode": "mode (MAP)"}
+    headings = {"mean": "mean (EAP)", **peaks, "median": "median", "sd": "sd", INTERVAL: INTERVAL, "MLE": "MLE"}
+    columns = [Column(heading, [row[name] for row in rows], name) for name, heading in headings.items()]
+    return lay_out(terminal, Column("", [terminal.text(belief.axis.name) for belief, _ in pairs]), columns)
+
+
+def _bars(terminal: Terminal, belief: Belief, estimate: Estimate, digits: int | None) -> list[str]:
+    labels = Column(terminal.text(belief.axis.name), [terminal.text(name) for name in belief.axis.domain.labels.names])
+    columns = [
+        Column("prior", for_people(estimate.prior, digits)),
+        Column("posterior", for_people(belief.weights, digits)),
+    ]
+    return lay_out(terminal, labels, columns, shares(belief.weights)[0].tolist())
+
+
+def _outcomes(terminal: Terminal, prediction: Prediction, digits: int | None) -> list[str]:
+    assert prediction.chances is not None
+    labels = Column(f"next {terminal.text(prediction.name)}", [terminal.text(name) for name in prediction.outcomes])
+    return lay_out(
+        terminal,
+        labels,
+        [Column("chance", for_people(prediction.chances, digits))],
+        shares(prediction.chances)[0].tolist(),
+    )
+
+
+def _next_values(terminal: Terminal, predictions: Sequence[Prediction], digits: int | None) -> list[str]:
+    cells: dict[str, list[str]] = {"mean": [], "sd": [], INTERVAL: []}
+    for _, _, _, mean, sd, interval in predictions:
+        assert mean is not None
+        assert sd is not None
+        cells["mean"].append(value_for_people(float(mean[0]), digits, float(sd[0])))
+        cells["sd"] += for_people(sd, digits)
+        cells[INTERVAL].append(
+            value_for_people([float(end[0]) for end in interval], digits, float(sd[0])) if interval else ""
+        )
+    labels = Column("", [f"next {terminal.text(prediction.name)}" for prediction in predictions])
+    return lay_out(terminal, labels, [Column(name, column) for name, column in cells.items() if any(column)])
