@@ -1,5 +1,6 @@
 """The `bayes` process."""
 
+import contextlib
 import gc
 import os
 import sys
@@ -16,8 +17,11 @@ def main() -> None:
         status = exit_status(sys.argv[1:])
     except KeyboardInterrupt:
         status = 130
-    gc.freeze()  # spares the interpreter's last sweep over everything that was imported
-    sys.exit(status)
+    # Every file is closed by now, and taking the interpreter apart would add a twentieth to a small run.
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(AttributeError, OSError):  # whoever wrote has already met the error
+            stream.flush()
+    os._exit(status)
 
 
 if __name__ == "__main__":

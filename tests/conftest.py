@@ -54,6 +54,11 @@ class Bayes:
     def ask(self, problem, query, *arguments):
         return self.run(problem, "--format", "json", "-q", query, *arguments).json["queries"][query]
 
+    def answers(self, problem, queries, *arguments, stdin=None):
+        asked = [word for query in queries for word in ("-q", query)]
+        answers = self.run(problem, "--format", "json", *asked, *arguments, stdin=stdin).json["queries"]
+        return [answers[query] for query in queries]
+
 
 @pytest.fixture
 def bayes(tmp_path, monkeypatch):

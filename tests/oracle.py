@@ -1,10 +1,12 @@
-"""Random table problems, and Bayes's rule on them one draw at a time in fractions. It shares no code with bayescli."""
+"""Independent answers: Bayes's rule on random tables, one draw at a time in fractions; and SciPy's families."""
 
 import json
 from fractions import Fraction
 from typing import NamedTuple
 
+import numpy as np
 from hypothesis import strategies as st
+from scipy import stats
 
 
 class Table(NamedTuple):
@@ -69,3 +71,33 @@ def tables_with_steps(draw):
         text = draws[0][1] if len(draws) == 1 else ",".join(map("=".join, draws))
         steps.append((text if times == 1 else f"{text}*{times}", draws * times))
     return table, steps
+
+
+# Each family as SciPy has it, with some arguments: ordinary ones first, then awkward ones.
+FAMILIES = {
+    "Bernoulli": (stats.bernoulli, [(0.3,), (0,), (1,), (1e-9,)]),
+    "Binomial": (stats.binom, [(20, 0.3), (1, 0.5), (5, 0), (5, 1), (0, 0.5), (3000, 0.001)]),
+    "BetaBinomial": (stats.betabinom, [(20, 2.5, 4), (7, 0.5, 0.5), (200, 30, 1)]),
+    "Poisson": (stats.poisson, [(6.5,), (0,), (1e-4,), (2000,)]),
+    "Geometric": (stats.geom, [(0.3,), (0.999,), (1e-4,)]),
+    "NegativeBinomial": (stats.nbinom, [(3, 0.4), (0.5, 0.9), (200, 0.01)]),
+    "Hypergeometric": (stats.hypergeom, [(50, 20, 12), (10, 8, 7), (5, 0, 3), (2000, 30, 900)]),
+    "DiscreteUniform": (lambda low, high: stats.randint(low, high + 1), [(2, 15), (-3, -3), (-5, 1000)]),
+    "Uniform": (lambda low, high: stats.uniform(low, high - low), [(1, 4.5), (-1000, 0.25)]),
+    "Normal": (stats.norm, [(1.5, 2), (-300, 1e-3)]),
+    "HalfNormal": (lambda sd: stats.halfnorm(0, sd), [(2,), (1e-3,)]),
+    "LogNormal": (lambda mu, sigma: stats.lognorm(sigma, scale=np.exp(mu)), [(0.5, 0.6), (-3, 2)]),
+    "StudentT": (stats.t, [(5, 1, 2), (0.5, 0, 1), (2, 0, 1), (300, -2, 0.1)]),
+    "Cauchy": (stats.cauchy, [(1, 2), (0, 1e-3)]),
+    "HalfCauchy": (lambda scale: stats.halfcauchy(0, scale), [(2,), (500,)]),
+    "Laplace": (stats.laplace, [(1, 2), (-40, 0.01)]),
+    "Exponential": (lambda rate: stats.expon(0, 1 / rate), [(0.7,), (1e4,)]),
+    "Gamma": (lambda shape, rate: stats.gamma(shape, 0, 1 / rate), [(2.5, 1.5), (1, 2), (0.4, 1), (900, 3)]),
+    "InverseGamma": (lambda shape, scale: stats.invgamma(shape, 0, scale), [(5, 2), (0.5, 1), (2, 7)]),
+    "Beta": (stats.beta, [(2, 3.5), (1, 1), (0.5, 0.5), (400, 2)]),
+    "Weibull": (lambda shape, scale: stats.weibull_min(shape, 0, scale), [(1.5, 2), (1, 3), (0.5, 1), (12, 100)]),
+}
+
+
+def log_density(distribution, x):
+    return distribution.logpmf(x) if hasattr(distribution.dist, "pmf") else distribution.logpdf(x)

@@ -1,33 +1,17 @@
-"""Each unknown's own distribution and summary, and the next observation's."""
+"""Each unknown's own distribution and summary."""
 
-from collections.abc import Iterator
 from fractions import Fraction
 
-import numpy as np
-
-from bayescli.answers.mixture import Mixture
 from bayescli.answers.overview import MOST_LISTED
-from bayescli.answers.points import Points
-from bayescli.answers.report import Belief, Beliefs, Estimate, Prediction, Summary
+from bayescli.answers.report import Belief, Beliefs, Estimate, Summary
 from bayescli.answers.statistics import Moments, Ranked, root
-from bayescli.answers.unseen import Unseen
 from bayescli.engines.enumeration import Enumeration
 from bayescli.engines.posterior import Posterior
-from bayescli.model.axes import Axes, Axis, cell_count, number_text
-from bayescli.model.errors import InputError
-from bayescli.model.formula import field
-from bayescli.model.problem import Outcome
+from bayescli.model.axes import Axes, Axis, cell_count
 from bayescli.model.weights import Weights
 from bayescli.parse.queries import DEFAULT_LEVEL
-from bayescli.parse.vocabulary import Vocabulary
 
-_ENDS = ((1 - DEFAULT_LEVEL) / 2, (1 + DEFAULT_LEVEL) / 2)
-_MOST_OUTCOMES = 13
-_MOST_VARIABLES = 8
-# Nobody asked for these predictions, so they must not be what makes a run slow. A query has no such bound.
-_MOST_TERMS = 2_000_000
-_COST_OF_AN_INTERVAL = 40
-_COST_OF_AN_INTEGRAL = 500
+INTERVAL_ENDS = ((1 - DEFAULT_LEVEL) / 2, (1 + DEFAULT_LEVEL) / 2)
 
 
 def tabled_axes(engine: Enumeration) -> Axes:
@@ -52,7 +36,7 @@ def _belief(axis: Axis, weights: Weights) -> Belief:
     sd = root(moments.covariance(values, values, (mean, mean)))
     del moments
     ranked = Ranked(values, weights)
-    median, low, high = map(ranked.quantile, (Fraction(1, 2), *_ENDS))
+    median, low, high = map(ranked.quantile, (Fraction(1, 2), *INTERVAL_ENDS))
     return Belief(axis, weights, Summary(mean, sd, median, low, high, ranked.mode()))
 
 
@@ -61,48 +45,3 @@ def estimates(engine: Enumeration, posterior: Posterior) -> list[Estimate]:
         return []
     probable, likely = posterior.most_probable, posterior.most_likely
     return [Estimate(engine.prior.joint((axis,)), probable[axis], likely.get(axis)) for axis in posterior.axes]
-
-
-def predictions(engine: Enumeration, posterior: Posterior) -> Iterator[Prediction]:
-    """For the variables that need no covariate, where that is cheap."""
-    for position, variable in enumerate(engine.model.variables[:_MOST_VARIABLES]):
-        try:
-            if not variable.needs and (prediction := _prediction(engine, posterior, position)):
-                yield prediction
-        except InputError:
-            continue  # a query for it says why not
-
-
-def _prediction(engine: Enumeration, posterior: Posterior, position: int) -> Prediction | None:
-    variable = engine.model.variables[position]
-    law, cells = variable.law, cell_count(variable.law.axes)
-    parts = law.args[1:] if law.op == "cases" else [law]
-    is_slow = any(part.op == "density" or (part.op == "family" and part.value.tail is None) for part in parts)
-    cost = _COST_OF_AN_INTEGRAL if is_slow else 1
-    if cells * max(cost, len(variable.outcomes or ())) > _MOST_TERMS:
-        return None
-    if variable.outcomes:
-        return _chances(engine, posterior, position) if len(variable.outcomes) <= _MOST_OUTCOMES else None
-    network = posterior.network.in_logs() if engine.is_exact else posterior.network
-    mixture = Mixture(engine, network, law)
-    low, high = mixture.bounds()
-    if mixture.is_discrete and high - low < _MOST_OUTCOMES and cells * _MOST_OUTCOMES <= _MOST_TERMS:
-        return _chances(engine, posterior, position)
-    mean, variance = mixture.moments()
-    prediction = Prediction(variable.name, mean=mean, sd=np.sqrt(variance))
-    if mixture.support() is not None or mixture.weighty_cells() * cost * _COST_OF_AN_INTERVAL > _MOST_TERMS:
-        return prediction
-    first, last = (np.array([mixture.quantile(level)]) for level in _ENDS)
-    return prediction._replace(interval=(first, last))
-
-
-def _chances(engine: Enumeration, posterior: Posterior, position: int) -> Prediction:
-    variable = engine.model.variables[position]
-    unseen = Unseen(engine, posterior, posterior.network, engine.unknowns.bind, 0)
-    formulas = unseen.expanded([field(variable.name)], [position], "distribution", None)
-    ranked = Points(unseen.network, formulas).ranked()
-    vocabulary = Vocabulary(engine.model.variables)
-    names = [
-        vocabulary.label(Outcome(position, int(at))) if variable.outcomes else number_text(at) for at in ranked.values
-    ]
-    return Prediction(variable.name, names, ranked.weights)

@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple
 
 from bayescli.answers.expectations import Verdict
 from bayescli.answers.run import Run, verdicts
+from bayescli.answers.workers import in_order
 from bayescli.data.sources import SourceOptions, Sources
 from bayescli.engines.enumeration import Enumeration
-from bayescli.model.errors import InputError, whole_file
+from bayescli.model.errors import InputError, unexpected, whole_file
 from bayescli.model.problem import Problem
 from bayescli.parse.files import find_problems, read_source
 from bayescli.parse.nodes import Scalar
@@ -34,15 +35,18 @@ class Result(NamedTuple):
 
 
 def check_paths(paths: Sequence[str], overrides: Mapping[str, Scalar], exact: bool) -> Iterator[Result]:
-    for found in find_problems(paths):
+    def result(found: str | InputError) -> Result:
         if isinstance(found, InputError):
-            yield Result(str(found.place), error=found)
-            continue
+            return Result(str(found.place), error=found)
         try:
-            yield _check(found, read_problem(read_source(found), overrides), exact)
+            return _check(found, read_problem(read_source(found), overrides), exact)
         except InputError as error:
             error.place = error.place or whole_file(found)
-            yield Result(found, error=error)
+            return Result(found, error=error)
+        except Exception as error:  # even a fault of ours in one file must hide no other
+            return Result(found, error=unexpected(error, whole_file(found)))
+
+    return in_order(result, list(find_problems(paths)))
 
 
 def _check(path: str, problem: Problem, exact: bool) -> Result:
@@ -52,4 +56,4 @@ def _check(path: str, problem: Problem, exact: bool) -> Result:
     run.absorb_all(sources.batches())
     results = verdicts(problem.expectations, run.answers())
     warnings = [*problem.warnings, *(f"{path}: {warning}" for warning in sources.warnings()), *run.warnings()]
-    return Result(path, problem.title, results, warnings, constants=problem.model.constants)
+    return Result(path, problem.title, results, warnings, constants=tuple(problem.model.constants))

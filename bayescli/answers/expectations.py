@@ -17,7 +17,10 @@ _FARTHEST_LOG = 3 * limits.NUMBER_DIGITS * math.log(10)
 
 
 class Verdict(NamedTuple):
-    expectation: Expectation
+    query: str
+    expected: str
+    line: int | None
+    is_probability: bool
     actual: Values
     holds: bool
 
@@ -26,7 +29,8 @@ def judge(expectation: Expectation, actual: Values) -> Verdict:
     is_logs = isinstance(actual, Logs)
     last = (actual.data if isinstance(actual, Weights) else actual).tolist()[-1]
     holds = _holds(expectation.wanted, _from_log(last) if is_logs else last, is_logs, expectation.query.is_probability)
-    return Verdict(expectation, actual, holds)
+    query = expectation.query
+    return Verdict(query.text, expectation.text, expectation.place.line_number, query.is_probability, actual, holds)
 
 
 def _holds(wanted: Wanted, actual: Any, is_rounded: bool, is_probability: bool) -> bool:

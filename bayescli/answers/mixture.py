@@ -46,12 +46,9 @@ class Mixture:
             self._weights = self._weights.flat().normalised().reshape(*self._weights.shape)
         self._thinned: dict[float, tuple[Array, Distribution]] = {}
 
-    def _flat(self, values: Array) -> Array:
-        return np.broadcast_to(values, self._cells.shape).ravel()
-
     def moments(self) -> tuple[Array, Array]:
         """The mean and the variance, each [1]."""
-        means, variances = map(self._flat, self._whole.moments())
+        means, variances = map(self._cells.flat, self._whole.moments())
         moments = Moments(self._weights.flat())
         mean = moments.mean(means)
         within = moments.mean(variances)
@@ -59,7 +56,7 @@ class Mixture:
 
     def bounds(self) -> tuple[float, float]:
         is_alive = self._weights.is_positive().ravel()
-        low, high = (self._flat(floats(bound))[is_alive] for bound in self._whole.bounds())
+        low, high = (self._cells.flat(floats(bound))[is_alive] for bound in self._whole.bounds())
         return float(low.min()), float(high.max())
 
     def support(self) -> Array | None:

@@ -67,7 +67,7 @@ class Points:
             weights = product(self._factors, axes, slab).flat()
             columns = []
             for at, formula in reversed(list(enumerate(self._formulas))):
-                values = np.broadcast_to(cells.value(formula), cells.shape).ravel()
+                values = cells.flat(cells.value(formula))
                 if (is_nan := values != values).any():
                     if (is_faulty := is_nan & weights.is_positive().any(0)).any():
                         cell = cells.single(is_faulty.reshape(cells.shape))
@@ -122,7 +122,7 @@ class Points:
             return Ranked(formula.value.domain.numbers(self._network.exact), self._network.joint((formula.value,)))
         parts, size = [], 0
         for cells, weights, (values,) in self._slabs():
-            slack = ROUNDING * np.broadcast_to(floats(cells.magnitude(formula)), cells.shape).ravel()
+            slack = ROUNDING * cells.flat(floats(cells.magnitude(formula)))
             parts.append(merged(values, weights, slack))
             if (size := size + len(parts[-1][0])) > limits.GRID_CELLS:
                 cause = f"this takes more than the limit of {limits.GRID_CELLS:,} different values"

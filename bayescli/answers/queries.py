@@ -1,6 +1,6 @@
 """Answers to queries, for each row of a posterior."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
 from operator import add
@@ -23,7 +23,7 @@ from bayescli.model.cells import Cells
 from bayescli.model.distributions import IrrationalError
 from bayescli.model.errors import InputError, UntrustedError, quoted
 from bayescli.model.formula import Field, Formula, call, number, value_of
-from bayescli.model.problem import Evidence, Fact, Model
+from bayescli.model.problem import Model
 from bayescli.model.queries import Query
 from bayescli.model.rationals import floats, quotient
 from bayescli.model.weights import Weights
@@ -63,22 +63,6 @@ def answer_or_blank(query: Query, engine: Enumeration, posterior: Posterior) -> 
             return objects([None])
     halves = (posterior[: len(posterior) // 2], posterior[len(posterior) // 2 :])
     return joined([answer_or_blank(query, engine, half) for half in halves])
-
-
-def refuse_two_readings(queries: Iterable[Query], seen: Iterable[Fact], model: Model) -> None:
-    """Once a test has been seen, `P(sick | positive)` could mean that test or another."""
-    for query in queries:
-        if query.unmarked and (
-            repeated := query.unmarked.intersection(fact.variable for fact in seen if not isinstance(fact, Evidence))
-        ):
-            asked, _, given = (part.strip() for part in query.text.strip()[:-1].rpartition("|"))
-            given = f"({given})" if {"and", "or"} & set(given.split()) else given
-            name = model.variables[min(repeated)].name
-            cause = f"{quoted(query.text)} could mean the {name} already observed, or another one"
-            remedy = f"write {asked}) for what was observed, or {asked} | next {given}) for one more"
-            if any(Field(name) in subject.fields for subject in query.subjects):
-                remedy = f"write {asked}): it is about the next {name}, and already follows all that was observed"
-            raise InputError(cause, query.place, remedy)
 
 
 def _answer(query: Query, engine: Enumeration, posterior: Posterior, exact: bool) -> Values:

@@ -8,11 +8,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from bayescli.answers.beliefs import beliefs, estimates, predictions, tabled_axes
+from bayescli.answers.beliefs import beliefs, estimates, tabled_axes
 from bayescli.answers.expectations import Verdict, judge
-from bayescli.answers.grid_warnings import grid_warnings
-from bayescli.answers.queries import answer, answer_or_blank, refuse_two_readings
-from bayescli.answers.report import Report, Steps, Working
+from bayescli.answers.report import Prediction, Report, Steps, Working
+from bayescli.answers.two_readings import refuse_two_readings
 from bayescli.answers.values import Values
 from bayescli.data.batch import Batch, Tally
 from bayescli.engines.enumeration import Enumeration
@@ -45,6 +44,7 @@ class Run:
         self._waiting: list[Batch] = []
         self._waiting_steps = self._waiting_evidence = 0
         self._last: Batch | None = None
+        self._has_parameters = len(engine.model.parameters) > bool(engine.model.hypotheses)
 
     @cached_property
     def tabled(self) -> Axes:
@@ -115,11 +115,17 @@ class Run:
     def answers(self) -> dict[str, Values]:
         """Every query must have one by now, whether or not anything is expected of it."""
         posterior = self.posterior()
-        answers = {query.text: answer(query, self.engine, posterior) for query in self.queries}
+        answers = dict(
+            zip((query.text for query in self.queries), self._answered(posterior, is_last=True), strict=True)
+        )
         self.engine.unknowns.refuse_unobserved_members()
         return answers
 
     def warnings(self) -> list[str]:
+        if not self._has_parameters:
+            return list(self.engine.warnings)
+        from bayescli.answers.grid_warnings import grid_warnings
+
         return [*grid_warnings(self.engine, self.posterior()), *self.engine.warnings]
 
     def report(self, expectations: Sequence[Expectation], warnings: Sequence[str], predicts: bool) -> Report:
@@ -137,17 +143,28 @@ class Run:
             counts[
                 name if isinstance(fact, Outcome | Evidence | None) else vocabulary.variables[fact.variable].name
             ] += count
-        has_parameters = len(engine.model.parameters) > bool(engine.model.hypotheses)
         return Report(
             last=self.last_step(list(answers.values())),
             whole=whole,
             estimates=estimates(engine, posterior),
-            predictions=list(predictions(engine, posterior)) if predicts and has_parameters else [],
+            predictions=self._predictions() if predicts and self._has_parameters else [],
             counts=counts.most_common(),
             has_named_outcomes=any(isinstance(fact, Outcome) for fact in self._counts),
             verdicts=verdicts(expectations, answers),
             warnings=[*warnings, *self.warnings()],
         )
+
+    def _answered(self, posterior: Posterior, is_last: bool) -> list[Values]:
+        if not self.queries:
+            return []
+        from bayescli.answers.queries import answer, answer_or_blank
+
+        return [(answer if is_last else answer_or_blank)(query, self.engine, posterior) for query in self.queries]
+
+    def _predictions(self) -> list[Prediction]:
+        from bayescli.answers.predictions import predictions
+
+        return list(predictions(self.engine, self.posterior()))
 
     def _note(self, batch: Batch) -> None:
         counts = batch.counts()
@@ -193,7 +210,7 @@ class Run:
         self, batch: Batch | None, counts: Counts, path: Posterior, answers: Sequence[Values] | None = None
     ) -> Steps:
         if answers is None:
-            answers = [answer_or_blank(query, self.engine, path) for query in self.queries]
+            answers = self._answered(path, is_last=False)
         numbers, texts = (counts, [""]) if batch is None else (batch.steps, batch.texts(self.names_repeats))
         return Steps(numbers, counts, texts, beliefs(path, self.tabled), path.evidence, answers)
 

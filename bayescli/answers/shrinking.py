@@ -32,10 +32,10 @@ def shrunk(network: Network, formulas: Sequence[Formula]) -> tuple[Network, list
         if len(axes) < 2 or part.fields or part.op == "family" or cell_count(axes) > _LARGEST_PART >> 8 * network.exact:
             return part
         cells = Cells.grid(axes, network.exact)
-        values = np.broadcast_to(cells.value(part), cells.shape).ravel()
+        values = cells.flat(cells.value(part))
         if len(np.unique(values[:: 1 + len(values) // 4096])) * len(values) > 8 * _LARGEST_FACTOR:
             return part
-        slack = None if network.exact else ROUNDING * np.broadcast_to(cells.magnitude(part), cells.shape).ravel()
+        slack = None if network.exact else ROUNDING * cells.flat(cells.magnitude(part))
         distinct, order, starts = groups(values, slack)
         if len(distinct) * _LEAST_GAIN > len(values) or len(distinct) * len(values) > _LARGEST_FACTOR:
             return part

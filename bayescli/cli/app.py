@@ -118,7 +118,7 @@ def run(
 
     sources = SourceOptions(observations or (), append, no_stdin, skip_invalid, exact, decides_exit_status=bool(expect))
     view = View(output.value, steps, every, digits)
-    raise typer.Exit(run_problem(file, settings or (), query or (), expect or (), sources, view))
+    raise typer.Exit(run_problem(file, sources, view, settings or (), query or (), expect or ()))
 
 
 @app.command(

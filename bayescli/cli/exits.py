@@ -2,12 +2,12 @@
 
 import io
 import os
+import re
 import sys
 import warnings
 
-from bayescli.cli.app import app
 from bayescli.model import limits
-from bayescli.model.errors import InputError, UntrustedError
+from bayescli.model.errors import InputError, UntrustedError, unexpected
 
 BAD_INPUT = 2
 NOT_TRUSTED = 3
@@ -34,31 +34,44 @@ def exit_status(arguments: list[str]) -> int:
 
 def _status(arguments: list[str]) -> int:
     try:
-        app(arguments, prog_name="bayes")
+        return _dispatch(arguments)
     except SystemExit as ending:
         if isinstance(ending.__context__, BrokenPipeError):  # typer makes it status 1, which is a failed expectation
             raise ending.__context__ from None
         return int(ending.code or 0)
     except InputError as error:
-        return _report(error, NOT_TRUSTED if isinstance(error, UntrustedError) else BAD_INPUT)
+        return _report(error)
+    except BrokenPipeError:
+        raise
     except OSError as error:
         cause = f"cannot read or write {error.filename or 'a standard stream'}: {error.strerror}"
-        _report(InputError(cause, None, "check the path, its permissions and the free space"), BAD_INPUT)
+        _report(InputError(cause, None, "check the path, its permissions and the free space"))
         _discard_output()
         return BAD_INPUT
-    except MemoryError:
-        return _report(InputError("out of memory", None, "use a smaller problem, or show fewer steps"), BAD_INPUT)
     except Exception as error:  # left alone, Python would end with status 1
-        remedy = "this is a fault in bayes: please report it, with the problem file and the command"
-        return _report(InputError(f"unexpected {type(error).__name__}: {error}", None, remedy), NOT_TRUSTED)
+        return _report(unexpected(error))
+
+
+def _dispatch(arguments: list[str]) -> int:
+    # An option never starts with a digit. The space keeps a negative observation from being taken for one.
+    arguments = [f" {argument}" if re.match(r"-\.?\d", argument) else argument for argument in arguments]
+    # The commonest call has no option to parse, and loading typer would be a sixth of its time.
+    if arguments[:1] == ["run"] and arguments[1:] and not any(argument.startswith("-") for argument in arguments):
+        from bayescli.cli.run import run_problem
+        from bayescli.data.sources import SourceOptions
+
+        return run_problem(arguments[1], SourceOptions(arguments[2:]))
+    from bayescli.cli.app import app
+
+    app(arguments, prog_name="bayes")
     return 0
 
 
-def _report(error: InputError, status: int) -> int:
+def _report(error: InputError) -> int:
     from bayescli.cli.talk import tell
 
     tell(error)
-    return status
+    return NOT_TRUSTED if isinstance(error, UntrustedError) else BAD_INPUT
 
 
 def _discard_output() -> None:

@@ -6,9 +6,9 @@ from functools import partial
 from typing import NamedTuple, Protocol
 
 from bayescli.answers import pacing
-from bayescli.answers.queries import refuse_two_readings
 from bayescli.answers.report import Heading, Report, Steps
 from bayescli.answers.run import Run
+from bayescli.answers.two_readings import refuse_two_readings
 from bayescli.cli.loading import load_problem
 from bayescli.cli.talk import csv_output, say, tell, warn
 from bayescli.data.sources import SourceOptions, Sources
@@ -24,10 +24,13 @@ from bayescli.render.terminal import Terminal
 
 
 class View(NamedTuple):
-    format: str
-    steps: bool
-    every: int | None
-    digits: int | None
+    format: str = "table"
+    steps: bool = False
+    every: int | None = None
+    digits: int | None = None
+
+
+_DEFAULT_VIEW = View()
 
 
 class Writer(Protocol):
@@ -38,11 +41,11 @@ class Writer(Protocol):
 
 def run_problem(
     path: str,
-    settings: Sequence[str],
-    queries: Sequence[str],
-    statements: Sequence[str],
     options: SourceOptions,
-    view: View,
+    view: View = _DEFAULT_VIEW,
+    settings: Sequence[str] = (),
+    queries: Sequence[str] = (),
+    statements: Sequence[str] = (),
 ) -> int:
     problem = load_problem(path, settings, options.skip_invalid)
     scope = Scope.of(problem.model)

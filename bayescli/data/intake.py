@@ -33,7 +33,7 @@ class Intake:
         distinct: Sequence[Observation],
         order: Counts,
         place: Callable[[int], Place],
-        plain: tuple[Floats, Sequence[str]] | None = None,
+        plain: tuple[Floats, Callable[[], Sequence[str]]] | None = None,
     ) -> Batch:
         """With `plain`, the first observation stands for any plain number, and those are the values and their texts."""
         whole_order = order
@@ -61,7 +61,7 @@ class Intake:
             codes = whole_order[at].tolist()
             if plain:
                 return [
-                    distinct[code].text if code else plain[1][one].strip()
+                    distinct[code].text if code else plain[1]()[one].strip()
                     for code, one in zip(codes, at.tolist(), strict=True)
                 ]
             return [distinct[code].text for code in codes]

@@ -1,7 +1,7 @@
 """Which observations a run uses, and reading them into batches."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -81,7 +81,7 @@ class Sources:
             self._tell("type one observation a line; Ctrl-D ends")
         steps_before = self._intake.steps
         for lines in self._lines or ():
-            yield from self._read(lines) if lines.texts else [None]
+            yield from [None] if lines.text is None else self._read(lines.first_number, lines.text)
         if after:
             yield self._intake.listing(read_after, after)
         self._refuse_unsupplied()
@@ -143,36 +143,37 @@ class Sources:
         stream = stdin.read_lines(partial(self._tell, hint))
         blank_lines = 0
         for lines in stream:
-            if any(map(str.strip, lines.texts)):
+            if lines.text and lines.text.strip():
                 self._intake.blanks += blank_lines
                 return chain([lines], stream)
-            blank_lines += len(lines.texts)
+            blank_lines += 0 if lines.text is None else lines.text.count("\n") + 1
         if self._options.decides_exit_status:
             raise _doubt("standard input is empty")
         self._notices.append("standard input is empty, so the file's own observations stand")
         return None
 
-    def _read(self, lines: stdin.Lines) -> Iterator[Batch]:
+    def _read(self, first_number: int, text: str) -> Iterator[Batch]:
         """The lines before a bad one are still handed over, so that output does not depend on how input was cut."""
-        first_number, texts = lines
-        if self.is_typed and not any(map(str.strip, texts)):
+        if self.is_typed and not text.strip():
             return
+        # Batches wait with the text whole, since a million separate lines would take ten times the memory.
+        lines = cache(partial(text.split, "\n"))
 
         def place(position: int) -> Place:
-            return typed(texts[position], stdin.NAME, first_number + position)
+            return typed(lines()[position], stdin.NAME, first_number + position)
 
         try:
             number_kind = None if self._options.exact else plain_number_kind(self._reader)
-            observations, order, values = read_texts(texts, self._reader, number_kind)
+            observations, order, values = read_texts(text.split("\n"), self._reader, number_kind)
         except BadLineError as bad:
             if bad.position:
-                yield from self._read(stdin.Lines(first_number, texts[: bad.position]))
+                yield from self._read(first_number, "\n".join(lines()[: bad.position]))
             bad.error.place = place(bad.position)
             if not self.is_typed:
                 raise bad.error from None
             self._tell(bad.error)
         else:
-            yield self._intake.batch(observations, order, place, None if values is None else (values, texts))
+            yield self._intake.batch(observations, order, place, None if values is None else (values, lines))
 
 
 def _doubt(cause: str) -> InputError:

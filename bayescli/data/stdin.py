@@ -27,7 +27,7 @@ _BUSY_LINES = 10_000
 
 class Lines(NamedTuple):
     first_number: int
-    texts: list[str]  # empty when the stream has only paused
+    text: str | None  # whole lines, without the last one's end; None when the stream has only paused
 
 
 def is_redirected() -> bool:
@@ -51,14 +51,14 @@ def read_lines(on_silence: Callable[[], None]) -> Iterator[Lines]:
     number, unfinished = 1, ""
     for chunk in _chunks(on_silence):
         if chunk is None:
-            yield Lines(number, [])
+            yield Lines(number, None)
             continue
-        *texts, unfinished = (unfinished + decoder.decode(chunk, final=not chunk)).split("\n")
+        text, has_line, unfinished = (unfinished + decoder.decode(chunk, final=not chunk)).rpartition("\n")
         if not chunk and unfinished:
-            texts.append(unfinished)
-        if texts:
-            yield Lines(number, texts)
-            number += len(texts)
+            text, has_line = text + has_line + unfinished, "\n"
+        if has_line:
+            yield Lines(number, text)
+            number += text.count("\n") + 1
         if len(unfinished) > limits.LINE_CHARACTERS:
             cause = f"this line goes past the limit of {limits.LINE_CHARACTERS:,} characters"
             raise InputError(cause, Place(Source(NAME, "", number)), "give one observation a line")

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bayescli.engines.densities import FormulaOnRange, FormulaOnValues
 from bayescli.engines.finite import Columns, RowAt, TableAt
 from bayescli.model.axes import Array
 from bayescli.model.cells import Cells
@@ -35,6 +34,8 @@ class Laws:
         if node.op == "family":
             return cells.family(node)
         if node.op == "density":
+            from bayescli.engines.densities import FormulaOnRange, FormulaOnValues
+
             return FormulaOnRange(node, cells) if node.value[1] is None else FormulaOnValues(node, cells)
         if node.op == "cases":
             which = cells.index(node.args[0])

@@ -13,7 +13,7 @@ from bayescli.model import limits, rationals
 from bayescli.model.axes import Array, Axes, Axis, Slab, cell_count, number_text
 from bayescli.model.distributions import ROUNDING, FamilyAt, floor
 from bayescli.model.errors import InputError
-from bayescli.model.families import Chance
+from bayescli.model.family import Chance
 from bayescli.model.formula import COMPARISONS, ONE, Field, Formula, call, number
 from bayescli.model.functions import IN_LOGS, apply
 from bayescli.model.rationals import floats
@@ -29,12 +29,14 @@ _LOG_BASES = {"log": 1.0, "log2": math.log(2), "log10": math.log(10)}
 class Cells:
     """Each axis has an array of positions and each field an array of values, and they all broadcast together."""
 
-    def __init__(self, positions: Mapping[Axis, Array], exact: bool = False, whole_size: int = 1) -> None:
+    def __init__(
+        self, positions: Mapping[Axis, Array], exact: bool = False, whole_size: int = 1, shape: tuple[int, ...] = ()
+    ) -> None:
         self.positions = positions
         self.exact = exact
         self.numbers = numbers_for(exact)
         self.fields: Mapping[Field, Array] = {}
-        self.shape: tuple[int, ...] = np.broadcast_shapes((1,), *(array.shape for array in positions.values()))
+        self.shape = shape or np.broadcast_shapes((1,), *(array.shape for array in positions.values()))
         self._whole_size = whole_size  # of the grid that these cells are part of
         self._repeats = 1  # the terms of the sums that enclose them
         self._outer: Cells | None = None
@@ -48,13 +50,13 @@ class Cells:
         for at, axis in enumerate(axes):
             indices = np.arange(*(slab or {}).get(axis, slice(None)).indices(axis.size))
             positions[axis] = indices.reshape(1, *[1] * at, -1, *[1] * (len(axes) - at - 1))
-        return cls(positions, exact, cell_count(axes))
+        return cls(positions, exact, cell_count(axes), (1, *(indices.size for indices in positions.values())))
 
     def with_fields(self, fields: Mapping[Field, Array]) -> "Cells":
         """What does not depend on these fields is worked out once, however many such cells are made."""
-        inner = Cells(self.positions, self.exact, self._whole_size)
+        shape = np.broadcast_shapes(self.shape, *(array.shape for array in fields.values()))
+        inner = Cells(self.positions, self.exact, self._whole_size, shape)
         inner.fields, inner._own_fields, inner._outer = {**self.fields, **fields}, frozenset(fields), self
-        inner.shape = np.broadcast_shapes(self.shape, *(array.shape for array in fields.values()))
         inner._repeats = self._repeats
         return inner
 
@@ -74,6 +76,10 @@ class Cells:
         named = {axis.name: axis.domain.name(int(at[0])) for axis, at in self.positions.items() if axis.rank[0] >= 0}
         named |= {field.name: number_text(value[0]) for field, value in self.fields.items() if field.kind == "number"}
         return ", ".join(f"{name} = {text}" for name, text in named.items())
+
+    def flat(self, values: Array) -> Array:
+        """One for each cell."""
+        return (values if values.shape == self.shape else np.broadcast_to(values, self.shape)).ravel()
 
     def constant(self, value: Fraction | float) -> Array:
         values = np.array([Fraction(value) if isinstance(value, int) else value], dtype=object)

@@ -11,9 +11,8 @@ import numpy as np
 from bayescli.model import limits, rationals
 from bayescli.model.axes import Array, number_text
 from bayescli.model.errors import InputError
-from bayescli.model.families import Chance, Family
+from bayescli.model.family import Chance, Family, total, varies
 from bayescli.model.rationals import floats
-from bayescli.model.terms import total, varies
 from bayescli.model.threads import BLOCK
 from bayescli.model.weights import Fractions, Logs, Weights, numbers_for
 

@@ -60,6 +60,13 @@ class UntrustedError(InputError):
     """The input is fine, but no answer could be found to the accuracy that we promise."""
 
 
+def unexpected(error: Exception, place: Place | None = None) -> InputError:
+    if isinstance(error, MemoryError):
+        return InputError("out of memory", place, "use a smaller problem, or show fewer steps")
+    remedy = "this is a fault in bayes: please report it, with the problem file and the command"
+    return UntrustedError(f"unexpected {type(error).__name__}: {error}", place, remedy)
+
+
 def shortened(text: str, most: int = 80) -> str:
     return text if len(text) <= most else text[: most - 3] + "..."
 

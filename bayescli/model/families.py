@@ -4,46 +4,19 @@ These functions see only valid arguments and values inside the support; `model/d
 """
 
 import math
-from collections.abc import Callable, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from bayescli.model.axes import Array
+from bayescli.model.family import Chance, Family, Term
 from bayescli.model.rationals import floats, is_exact, quotient
 from bayescli.model.special import log_beta_tail, log_gamma, log_gamma_tail, log_normal_cdf, log_one_minus
-from bayescli.model.terms import Bell, Decay, Falling, Power, Rising, Stretched, Student, Tent, Term
+from bayescli.model.terms import Bell, Decay, Falling, Power, Rising, Stretched, Student, Tent
 from bayescli.model.weights import Logs, Weights, numbers_for
 
-# positive: exactly 0 makes every value impossible. count: a whole number; below 0, every value is impossible.
-Kind = Literal["real", "positive", "rate", "chance", "count", "whole"]
 INF = math.inf
 _ROOT_TAU = math.sqrt(math.tau)
-
-
-class Chance(NamedTuple):
-    """A probability and its complement, each to full precision: 1 - logistic(40) is not 0."""
-
-    yes: Weights
-    no: Weights
-
-
-class Family(NamedTuple):
-    name: str
-    parameters: dict[str, Kind]
-    terms: Callable[..., Sequence[Term]]  # (x, *arguments)
-    tail: Callable[..., Weights] | None  # (upper, x, *arguments): P(X > x) or P(X <= x); None to add up the terms
-    moments: Callable[..., tuple[Any, Any]]  # mean and variance
-    bounds: Callable[..., tuple[Any, Any]]
-    draw: Callable[..., Array]  # (generator, *arguments)
-    is_discrete: bool = False
-    is_rational: bool = False
-    is_possible: Callable[..., Any] | None = None
-    excludes_zero: bool = False
-    meets_x: str = ""  # an argument that `terms` combines with x, into an array as large as both
-    # Arguments that may vary by row and still leave the others out of the sum: the first freely, the rest if known.
-    sums_apart: tuple[str, ...] = ()
-    bulk: Callable[..., tuple[Any, Any]] | None = None  # a centre and a width, where the moments are no guide
 
 
 def _from_upper(upper: bool, log_upper: Array) -> Logs:

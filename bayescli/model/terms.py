@@ -15,19 +15,10 @@ import numpy as np
 
 from bayescli.model import rationals
 from bayescli.model.axes import Array
+from bayescli.model.family import Term, total, varies
 from bayescli.model.special import log_rising
 from bayescli.model.threads import BLOCK, sum_over_rows
 from bayescli.model.weights import Weights
-
-
-def varies(array: Any, counts: Array) -> bool:
-    return np.ndim(array) == counts.ndim and len(array) > 1
-
-
-def total(array: Any, counts: Array) -> Array:
-    if not varies(array, counts):
-        return np.asarray(counts.sum() * array)
-    return np.asarray(counts.ravel() @ array.reshape(len(array), -1)).reshape(1, *array.shape[1:])
 
 
 def _total_by_value(function: Callable[[Array, Array], Array], data: Array, unknown: Array, counts: Array) -> Array:
@@ -42,18 +33,6 @@ def _total_by_value(function: Callable[[Array, Array], Array], data: Array, unkn
 
 def _are_apart(data: Any, unknown: Any, counts: Array) -> bool:
     return varies(data, counts) and data.size == len(data) and not varies(unknown, counts)
-
-
-class Term:
-    def log(self) -> Array:
-        raise NotImplementedError
-
-    def summed(self, counts: Array) -> Array:
-        return total(self.log(), counts)
-
-    def exact(self) -> Array:
-        """Floats, unless the term is rational."""
-        return np.asarray(np.exp(self.log())).astype(object)
 
 
 @dataclass(eq=False, repr=False)

@@ -1,31 +1,43 @@
 """The names and arguments of functions and families."""
 
 from fractions import Fraction
+from functools import cache
 
 from bayescli.model.errors import InputError, Place, counted, quoted
-from bayescli.model.families import FAMILIES, Family
+from bayescli.model.family import Family
 from bayescli.model.functions import ARITIES
 from bayescli.model.labels import Labels
 from bayescli.parse.syntax import Argument, Call, Chain, Number, Syntax
 
-_FAMILY_NAMES = Labels([*FAMILIES, "Categorical", "Dirichlet", "Flat"])
 _KNOWN_AS = {"ln": "log", "expit": "logistic", "sigmoid": "logistic", "comb": "choose", "gaussian": "Normal"}
+
+
+@cache
+def _families() -> dict[str, Family]:
+    from bayescli.model.families import FAMILIES
+
+    return FAMILIES
+
+
+@cache
+def _family_names() -> Labels:
+    return Labels([*_families(), "Categorical", "Dirichlet", "Flat"])
 
 
 def family_name(syntax: Syntax) -> str | None:
     """The family that this calls, if it does. `gamma` with one argument is the function."""
     if not isinstance(syntax, Call) or (syntax.name == "gamma" and len(syntax.arguments) == 1):
         return None
-    position = _FAMILY_NAMES.find(syntax.name)
-    return None if position is None else _FAMILY_NAMES.names[position]
+    position = _family_names().find(syntax.name)
+    return None if position is None else _family_names().names[position]
 
 
 def family_arguments(syntax: Call, place: Place) -> tuple[Family, list[Syntax]]:
     name = family_name(syntax)
-    if name not in FAMILIES:
+    if name not in _families():
         remedy = "on a grid, write a row such as {red: p, blue: rest}, and give each unknown its `values`"
         raise InputError(f"{name} cannot be used here", place, remedy)
-    family = FAMILIES[name]
+    family = _families()[name]
     names = list(family.parameters)
     signature = f"write {name}({', '.join(names)})" + ", or scale= in place of the rate" * (name == "Gamma")
     found: dict[str, Syntax] = {}
@@ -53,7 +65,7 @@ def function_arguments(syntax: Call, place: Place) -> tuple[str, list[Syntax]]:
         remedy = f"write pdf({family}(...), x) for its density at x, or cdf or sf for its tails"
         raise InputError(f"{family}(...) is a distribution, and a number is needed here", place, remedy)
     if name not in ARITIES:
-        known = Labels([*ARITIES, *(other for other in _FAMILY_NAMES.names if other != "Gamma")])
+        known = Labels([*ARITIES, *(other for other in _family_names().names if other != "Gamma")])
         nearest = _KNOWN_AS.get(name) or known.nearest(name)
         remedy = f"did you mean {quoted(nearest)}?" if nearest else f"the functions are {', '.join(ARITIES)}"
         raise InputError(f"{quoted(syntax.name)} is not a function or a family", place, remedy)

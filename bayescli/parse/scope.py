@@ -1,5 +1,6 @@
 """What a problem has declared so far, which is what names in its formulas can mean."""
 
+import re
 from collections.abc import Iterable, Mapping
 
 from bayescli.model.errors import InputError, Place, quoted
@@ -64,6 +65,8 @@ class Scope:
             (known for known in [*self.constants, *self.parameters] if name in known.split("-")[:1]), None
         ):
             remedy = f"a name with a hyphen goes in backticks: `{hyphenated}`"
+        elif (found := re.fullmatch(r"(\d+)(.+)", name)) and self.declares(found[2]):
+            remedy = f"multiplication needs its star: {found[1]} * {found[2]}"
         elif name == "e":
             remedy = "write exp(x) for a power of e"
         elif nearest := self.nearest(name, *others):

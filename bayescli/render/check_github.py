@@ -3,21 +3,20 @@
 import os
 
 from bayescli.answers.check import Result
-from bayescli.model.errors import Place
 from bayescli.render.messages import mismatch
 from bayescli.render.terminal import Terminal
 
 
 def annotations(terminal: Terminal, result: Result) -> list[str]:
-    faults: list[tuple[Place | None, str]] = [
-        (verdict.expectation.place, mismatch(verdict)) for verdict in result.verdicts if not verdict.holds
-    ]
-    if result.error:
-        faults.append((result.error.place, "; ".join(filter(None, [result.error.cause, result.error.remedy]))))
+    faults = [(verdict.line, mismatch(verdict)) for verdict in result.verdicts if not verdict.holds]
+    if error := result.error:
+        faults.append(
+            (error.place.line_number if error.place else None, "; ".join(filter(None, [error.cause, error.remedy])))
+        )
     path = _escaped(terminal, _from_workspace(result.path)).replace(":", "%3A").replace(",", "%2C")
     lines = []
-    for place, message in faults:
-        line = f",line={place.line_number}" if place and place.line_number else ""
+    for number, message in faults:
+        line = f",line={number}" if number else ""
         lines.append(f"::error file={path}{line},title=bayes check::{_escaped(terminal, message)}")
     return lines
 

@@ -30,6 +30,5 @@ def _problem(text: JsonText, result: Result) -> str:
 
 
 def _expectation(text: JsonText, verdict: Verdict) -> str:
-    expected = verdict.expectation
-    members = {"query": expected.query.text, "line": expected.place.line_number, "passed": verdict.holds}
-    return f'{text.value({**members, "expected": expected.text})[:-1]}, "actual": {text.numbers(verdict.actual)[0]}}}'
+    members = {"query": verdict.query, "line": verdict.line, "passed": verdict.holds, "expected": verdict.expected}
+    return f'{text.value(members)[:-1]}, "actual": {text.numbers(verdict.actual)[0]}}}'

@@ -22,9 +22,7 @@ def result_lines(terminal: Terminal, result: Result) -> list[str]:
     lines = [terminal.styled(mark, style) + " " * (_MARK_WIDTH - len(mark)) + terminal.text(result.path)]
     for verdict in result.verdicts:
         if not verdict.holds:
-            lines += terminal.wrapped(
-                f"line {verdict.expectation.place.line_number}: {mismatch(verdict)}", "    ", "  "
-            )
+            lines += terminal.wrapped(f"line {verdict.line}: {mismatch(verdict)}", "    ", "  ")
     return lines + ([f"  {line}" for line in error_lines(terminal, result.error)] if result.error else [])
 
 

@@ -21,13 +21,13 @@ def error_lines(terminal: Terminal, error: InputError) -> list[str]:
 
 
 def mismatch(verdict: Verdict) -> str:
-    return f"{verdict.expectation.query.text}: expected {verdict.expectation.text}, got {_actual(verdict)}"
+    return f"{verdict.query}: expected {verdict.expected}, got {_actual(verdict)}"
 
 
 def _actual(verdict: Verdict) -> str:
     """With every digit, since the mismatch may be in the ninth."""
     (text,) = for_programs(verdict.actual)
-    (rounded,) = for_people(verdict.actual, 14, verdict.expectation.query.is_probability)
+    (rounded,) = for_people(verdict.actual, 14, verdict.is_probability)
     return rounded if rounded.startswith(">") else text
 
 

@@ -54,9 +54,7 @@ class RunJson:
         members, columns = self._members(report.last, peaks)
         members = self._framed(members, report.warnings)
         if report.verdicts:
-            verdicts = [
-                {"query": one.query.text, "expected": one.text, "passed": holds} for one, _, holds in report.verdicts
-            ]
+            verdicts = [{"query": one.query, "expected": one.expected, "passed": one.holds} for one in report.verdicts]
             members["expectations"] = self._json.constant(verdicts)
         if self._steps is not None:
             members["steps"] = SLOT

@@ -1,5 +1,6 @@
 """A run in the terminal: the working, as a textbook would show it."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 from bayescli.answers.overview import COVERED, MOST_LISTED, coverage, leading, shares
@@ -7,12 +8,9 @@ from bayescli.answers.report import Heading, Report, Steps, Working
 from bayescli.model.errors import counted, listed
 from bayescli.parse.vocabulary import Vocabulary
 from bayescli.render.cell_names import cell_heading, cell_names
-from bayescli.render.estimates import estimate_sections
 from bayescli.render.layout import GAP, Column, lay_out, left
 from bayescli.render.notes import count_notes, note_lines, source_phrase, title_lines
 from bayescli.render.numbers import for_people
-from bayescli.render.plot import plot_lines
-from bayescli.render.step_lines import StepLines
 from bayescli.render.terminal import Terminal, width_of
 
 _MOST_COUNTS = 12
@@ -29,13 +27,15 @@ class RunTable:
         self._shown_observations = 0
 
     @cached_property
-    def _step_lines(self) -> StepLines:
-        return StepLines(self._terminal, self._heading, self._digits)
+    def _step_lines(self) -> Callable[[Steps], list[str]]:
+        from bayescli.render.step_lines import StepLines
+
+        return StepLines(self._terminal, self._heading, self._digits).lines
 
     def steps(self, steps: Steps) -> None:
         lines = [] if self._last_shown else title_lines(self._terminal, self._heading)
         if steps.working is None:
-            lines += [""] * (self._last_shown == "table") + self._step_lines.lines(steps)
+            lines += [""] * (self._last_shown == "table") + self._step_lines(steps)
         else:
             for row, (number, text) in enumerate(zip(steps.numbers.tolist(), steps.texts, strict=True)):
                 lines += [""] * bool(row or self._last_shown)
@@ -58,7 +58,10 @@ class RunTable:
             sections.append(self._table(whole) if whole else [])
         if whole and len(self._names) > MOST_LISTED:
             sections.append(self._overview(whole))
-        sections += estimate_sections(self._terminal, report, self._digits)
+        if report.estimates or report.predictions:
+            from bayescli.render.estimates import estimate_sections
+
+            sections += estimate_sections(self._terminal, report, self._digits)
         sections += [self._answers(report), self._notes(report, ends_in_table)]
         lines = [line for section in sections if section for line in ["", *section]]
         self._terminal.write(lines if self._last_shown else title_lines(self._terminal, self._heading) + lines[1:])
@@ -103,6 +106,8 @@ class RunTable:
         return lay_out(self._terminal, labels, [Column("count", [f"{count:,}" for _, count in shown])])
 
     def _overview(self, working: Working) -> list[str]:
+        from bayescli.render.plot import plot_lines
+
         possible, covering = coverage(working.posterior)
         sentence = (
             f"{possible:,} of the {len(self._names):,} hypotheses remain possible, and {COVERED:.0%} of the "

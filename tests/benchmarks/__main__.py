@@ -20,6 +20,7 @@ ENVIRONMENT = ROOT / ".venv-benchmarks"
 PEERS = ["empiricaldist", "pandas", "scipy"]
 SECONDS_A_JOB = 4
 FEWEST_ROUNDS = 3
+MOST_SECONDS = 10  # a job this slow varies little
 
 
 def install():
@@ -60,7 +61,9 @@ def compare(job, folder):
     if job.answer and abs(answers[0] - answers[1]) > job.agree_within * abs(answers[1]):
         sys.exit(f"{job.name}: the two sides disagree: {answers}")
     rounds, began = [], time.perf_counter()
-    while len(rounds) < FEWEST_ROUNDS or time.perf_counter() - began < SECONDS_A_JOB:
+    while (spent := time.perf_counter() - began) < SECONDS_A_JOB or (
+        len(rounds) < FEWEST_ROUNDS and spent < MOST_SECONDS
+    ):
         rounds.append((*measure(job.ours, folder), *measure(job.theirs, folder)))
     ours, memory, theirs, _ = map(statistics.median, zip(*rounds, strict=True))
     speed = f"{theirs / ours:.1f}× as fast" if job.is_peer else f"{ours / theirs:.2f}× as long"

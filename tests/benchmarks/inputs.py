@@ -3,6 +3,10 @@
 import random
 from pathlib import Path
 
+from scipy import stats
+
+from tests.benchmarks.peers.grids import GRIDS
+
 PROBLEMS = Path(__file__).parents[2] / "problems"
 
 
@@ -22,8 +26,53 @@ def wide_table(count=100_000):
     yield "observations: {vanilla: 30, chocolate: 10}"
 
 
+def grid_problem(name):
+    grid = GRIDS[name]
+    yield "parameters:"
+    yield from (f"  {axis}: linspace({low}, {high}, 200)" for axis, (low, high) in zip("ab", grid.ranges, strict=True))
+    yield f"likelihood:\n  x: {grid.law}"
+
+
+def distinct_draws(name):
+    """5,000 values, and as many different ones as the family gives."""
+    grid = GRIDS[name]
+    middle = [round(sum(ends) / 2) if ends[1] > 50 else sum(ends) / 2 for ends in grid.ranges]
+    values = grid.scipy(stats, *middle).rvs(50_000, random_state=1).tolist()
+    return [*dict.fromkeys(values), *values][:5000]
+
+
+def normal(count):
+    return stats.norm(10, 2).rvs(count, random_state=1)
+
+
+def normal_problem(means, sds):
+    yield f"parameters: {{m: linspace(9.99, 10.01, {means}), s: linspace(1.99, 2.01, {sds})}}"
+    yield "likelihood: {x: Normal(m, s)}"
+
+
+def line_rows():
+    xs = stats.uniform(-1, 2).rvs(50_000, random_state=2)
+    return (f"x={x:.5f},y={2 * x + noise - 9:.5f}" for x, noise in zip(xs, normal(50_000), strict=True))
+
+
 FILES = {
-    "cookie.yaml": lambda: [(PROBLEMS / "cookie.yaml").read_text()],
+    **{path.name: lambda path=path: [path.read_text()] for path in PROBLEMS.glob("*.yaml")},
+    **{f"{name}.yaml": lambda name=name: grid_problem(name) for name in GRIDS},
+    **{f"{name}.txt": lambda name=name: distinct_draws(name) for name in GRIDS},
+    **{f"normal-{digits}.txt": lambda digits=digits: (f"{x:.{digits}g}" for x in normal(10**6)) for digits in (7, 17)},
+    "million-cells.yaml": lambda: normal_problem(1000, 1000),
+    "ten-million-cells.yaml": lambda: normal_problem(4000, 2500),
+    "ten-million-values.yaml": lambda: [
+        "parameters: {N: {values: 1..1e7, prior: 1/N}}",
+        "likelihood: DiscreteUniform(1, N)",
+    ],
+    "serials.txt": lambda: [30, 60_000, 900_000],
+    "line.yaml": lambda: [
+        "parameters: {level: linspace(0.9, 1.1, 41), slope: linspace(1.9, 2.1, 41), sd: linspace(1.9, 2.1, 21)}",
+        "likelihood: {y: Normal(level + slope * x, sd)}",
+    ],
+    "line.txt": line_rows,
+    "spins.txt": lambda: (cookie.replace("vanilla", "heads").replace("chocolate", "tails") for cookie in draws(20_000)),
     "million.txt": lambda: draws(10**6),
     "million.jsonl": lambda: (f'{{"id": {i}, "outcome": "{cookie}"}}' for i, cookie in enumerate(draws(10**6))),
     "steps.txt": lambda: draws(10**5),

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from tests.benchmarks.peers.grids import GRIDS
+
 
 class Job(NamedTuple):
     name: str
@@ -16,7 +18,7 @@ class Job(NamedTuple):
 
     @property
     def is_peer(self):
-        return not self.target.endswith("as long")
+        return self.target.endswith("as fast")
 
 
 def last_number_after(word):
@@ -70,4 +72,61 @@ JOBS = [
         answer=last_number_after("P(h75000)"),
     ),
     Job("a tree of depth 12", "bayes tree cookie.yaml --depth 12", "empiricaldist", "python $PEERS/tree.py 12"),
+    *(
+        Job(
+            f"{name}, 200 by 200, 5,000 values",
+            f"bayes run {name}.yaml -q 'mean(a)' --digits 9 < {name}.txt",
+            "scipy.stats on a mesh",
+            f"python $PEERS/mesh.py {name} < {name}.txt",
+            "10× as fast",
+            last_number_after("mean(a)"),
+            agree_within=1e-6,
+        )
+        for name in GRIDS
+    ),
+    *(
+        Job(
+            f"Normal, 1,000 by 1,000, a million values of {digits} digits",
+            f"cat normal-{digits}.txt | bayes run million-cells.yaml",
+            "the cookie problem",
+            COOKIE,
+            "6× as long",
+        )
+        for digits in (7, 17)
+    ),
+    *(
+        Job(f"ten million cells, {shape}", f"cat {data} | bayes run {file}", "the cookie problem", COOKIE, "1,000 MB")
+        for shape, file, data in (
+            ("two parameters, a million values", "ten-million-cells.yaml", "normal-7.txt"),
+            ("two parameters, five million values", "ten-million-cells.yaml", " ".join(["normal-7.txt"] * 5)),
+            ("one parameter", "ten-million-values.yaml", "serials.txt"),
+        )
+    ),
+    Job(
+        "the locomotives",
+        "bayes run locomotive-power-law.yaml -q 'mean(N)'",
+        "empiricaldist",
+        "python $PEERS/locomotive.py",
+        answer=last_number_after("mean(N)"),
+    ),
+    Job(
+        "a line on a grid, 50,000 rows of fields",
+        "bayes run line.yaml -q 'mean(slope)' --digits 9 < line.txt",
+        "pandas and scipy.stats",
+        "python $PEERS/line.py < line.txt",
+        answer=last_number_after("mean(slope)"),
+        agree_within=1e-6,
+    ),
+    Job(
+        "a coin's summary at every step of 20,000",
+        "bayes run euro.yaml --format csv < spins.txt",
+        "an empiricaldist loop",
+        "python $PEERS/coin_steps.py < spins.txt",
+    ),
+    Job(
+        "a million draws",
+        "bayes sample world-cup.yaml -n 1000000",
+        "empiricaldist and pandas",
+        "python $PEERS/draws.py",
+    ),
 ]

@@ -156,13 +156,13 @@ def test_a_console_that_is_not_utf_8(bayes, encoding):
 def test_the_cookie_problem_loads_only_what_it_needs():
     script = (
         "import sys; before = set(sys.modules); from bayescli.cli.exits import exit_status; "
-        f"exit_status(['run', {str(FILE)!r}, 'vanilla']); print(*set(sys.modules) - before, file=sys.stderr)"
+        f"exit_status(['run', {str(FILE)!r}, '--no-stdin']); print(*set(sys.modules) - before, file=sys.stderr)"
     )
     modules = set(subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr.split())
     libraries = {name.partition(".")[0] for name in modules if not name.startswith("_")} - sys.stdlib_module_names
     typers_own = {"annotated_doc", "click", "shellingham", "typing_extensions"}
     assert libraries - typers_own - {"cython_runtime"} == {"bayescli", "numpy", "rich", "typer", "yaml"}
-    assert "rich.console" not in modules
+    assert modules.isdisjoint(["rich.console", "numpy.random", "bayescli.model.families", "bayescli.answers.queries"])
 
 
 @pytest.mark.parametrize(

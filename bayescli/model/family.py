@@ -1,0 +1,61 @@
+"""What a distribution family must provide. `families.py` has them all, and is loaded only when one is used."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from bayescli.model.axes import Array
+from bayescli.model.weights import Weights
+
+# positive: exactly 0 makes every value impossible. count: a whole number; below 0, every value is impossible.
+Kind = Literal["real", "positive", "rate", "chance", "count", "whole"]
+
+
+def varies(array: Any, counts: Array) -> bool:
+    return np.ndim(array) == counts.ndim and len(array) > 1
+
+
+def total(array: Any, counts: Array) -> Array:
+    if not varies(array, counts):
+        return np.asarray(counts.sum() * array)
+    return np.asarray(counts.ravel() @ array.reshape(len(array), -1)).reshape(1, *array.shape[1:])
+
+
+class Term:
+    """A factor of a density. `terms.py` has the kinds."""
+
+    def log(self) -> Array:
+        raise NotImplementedError
+
+    def summed(self, counts: Array) -> Array:
+        return total(self.log(), counts)
+
+    def exact(self) -> Array:
+        """Floats, unless the term is rational."""
+        return np.asarray(np.exp(self.log())).astype(object)
+
+
+class Chance(NamedTuple):
+    """A probability and its complement, each to full precision: 1 - logistic(40) is not 0."""
+
+    yes: Weights
+    no: Weights
+
+
+class Family(NamedTuple):
+    name: str
+    parameters: dict[str, Kind]
+    terms: Callable[..., Sequence[Term]]  # (x, *arguments)
+    tail: Callable[..., Weights] | None  # (upper, x, *arguments): P(X > x) or P(X <= x); None to add up the terms
+    moments: Callable[..., tuple[Any, Any]]  # mean and variance
+    bounds: Callable[..., tuple[Any, Any]]
+    draw: Callable[..., Array]  # (generator, *arguments)
+    is_discrete: bool = False
+    is_rational: bool = False
+    is_possible: Callable[..., Any] | None = None
+    excludes_zero: bool = False
+    meets_x: str = ""  # an argument that `terms` combines with x, into an array as large as both
+    # Arguments that may vary by row and still leave the others out of the sum: the first freely, the rest if known.
+    sums_apart: tuple[str, ...] = ()
+    bulk: Callable[..., tuple[Any, Any]] | None = None  # a centre and a width, where the moments are no guide

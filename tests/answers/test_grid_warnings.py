@@ -1,0 +1,29 @@
+import pytest
+
+COIN = "likelihood: {toss: {heads: p, tails: rest}}"
+SERIAL = "likelihood: {x: DiscreteUniform(1, N)}"
+
+
+@pytest.mark.parametrize(
+    ("parameters", "likelihood", "seen", "warning"),
+    [
+        ("p: linspace(0, 0.5, 51)", COIN, "heads*9 tails", "piled against 0.5"),
+        ("p: linspace(0, 1, 101)", COIN, "heads*20", ""),
+        ("p: linspace(0.5, 1, 51)", COIN, "heads*20", ""),
+        ("p: linspace(0, 1, 101)", COIN, "heads*140 tails*110", ""),
+        ("p: linspace(0, 1, 101)", COIN, "heads*56000 tails*44000", "squeezed into a cell or two at 0.56"),
+        ("p: [0.1, 0.2, 0.3, 0.4, 0.5]", COIN, "heads*900", ""),
+        ("r: linspace(0, 5, 51)", "likelihood: {n: Poisson(r)}", "9", "piled against 5"),
+        ("r: linspace(0, 5, 51)", "likelihood: {n: Poisson(r)}", "0*3", ""),
+        ("m: linspace(0, 5, 51)", "likelihood: {x: Normal(m, 1)}", "0", "piled against 0"),
+        ("s: geomspace(1, 100, 51)", "likelihood: {x: Normal(0, s)}", "0.1*3", "piled against 1"),
+        ("N: 1..1000", SERIAL, "60", ""),
+        ("N: 60..1000", SERIAL, "60*500", ""),
+        ("N: 100..1000", SERIAL, "60*5", "piled against 100"),
+        ("k: {values: 0..11, prior: Binomial(11, 1/2)}", "likelihood: {x: Normal(k, 0.1)}", "11", ""),
+    ],
+)
+def test_a_warning_only_where_the_grid_shaped_the_answer(bayes, parameters, likelihood, seen, warning):
+    outcome = bayes.run(f"parameters:\n  {parameters}\n{likelihood}", *seen.split(), "--format", "json")
+    assert [warning in text for text in outcome.json["warnings"]] == [True] * bool(warning)
+    assert warning in outcome.err
