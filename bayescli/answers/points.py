@@ -22,6 +22,7 @@ from bayescli.model.weights import Weights
 
 _WORTH_SHRINKING = 1 << 20
 _SLAB = 1 << 18
+_NOTHING = -750.0  # a log whose number is 0 as a float
 
 
 class UndefinedError(InputError):
@@ -93,7 +94,14 @@ class Points:
     def _by_slab(self) -> tuple[Moments, list[Array], Array]:
         """The slabs as points themselves, with their means and covariances: each [row, slab]."""
         masses, means, covariances = [], [], []
-        for _, weights, columns in self._slabs():
+        for cells, weights, columns in self._slabs():
+            for formula, values in zip(self._formulas, columns, strict=False):
+                if (
+                    not cells.exact and np.isinf(values).any()
+                ):  # perhaps only overflow, at a weight that makes up for it
+                    weights = weights.only(
+                        ~(weights.data + 2 * cells.flat(cells.signed(formula).log) < _NOTHING) | np.isfinite(values)
+                    )
             masses.append(mass := weights.sum())
             moments = Moments(weights / mass.where(mass.is_positive(), mass.ones(1)))
             means.append([moments.mean(values) for values in columns[: 1 if self._is_single else 2]])

@@ -33,9 +33,10 @@ class Intake:
         distinct: Sequence[Observation],
         order: Counts,
         place: Callable[[int], Place],
-        plain: tuple[Floats, Callable[[], Sequence[str]]] | None = None,
+        own_numbers: Sequence[tuple[Counts, Floats]] = (),
+        own_text: Callable[[int], str] = str,
     ) -> Batch:
-        """With `plain`, the first observation stands for any plain number, and those are the values and their texts."""
+        """`own_numbers` has, for each of the first observations, the positions that share it and their numbers."""
         whole_order = order
         times = np.array([one.times if one.facts else 0 for one in distinct], np.int64)[order]
         positions = np.arange(len(order))
@@ -53,18 +54,15 @@ class Intake:
 
         width = max(len(one.numbers) for one in distinct)
         padded = [one.numbers + (0,) * (width - len(one.numbers)) for one in distinct]
-        numbers = np.array(padded, object if self._exact else float).reshape(len(distinct), width)[order]
-        if plain:
-            numbers[:, 0] = np.where(order == 0, plain[0][positions], numbers[:, 0])
+        numbers = np.array(padded, object if self._exact else float).reshape(len(distinct), width)[whole_order]
+        for rows, values in own_numbers:
+            numbers[rows, : values.shape[1]] = values
+        numbers, shared = numbers if len(order) == len(whole_order) else numbers[positions], len(own_numbers)
+        names = [one.text for one in distinct]
 
         def texts(at: Counts) -> list[str]:
-            codes = whole_order[at].tolist()
-            if plain:
-                return [
-                    distinct[code].text if code else plain[1]()[one].strip()
-                    for code, one in zip(codes, at.tolist(), strict=True)
-                ]
-            return [distinct[code].text for code in codes]
+            pairs = zip(whole_order[at].tolist(), at.tolist(), strict=True)
+            return [own_text(position) if code < shared else names[code] for code, position in pairs]
 
         kinds: dict[tuple[Fact, ...], int] = {}
         kind_of = np.array([kinds.setdefault(one.facts, len(kinds)) for one in distinct])

@@ -1,10 +1,12 @@
-"""Lines of text to observations, at the cost of a look-up for a line seen before, or of a float for a number."""
+"""Lines of text to observations, at the cost of a look-up for a line seen before, or of a float for each number."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from bayescli.data.patterns import Match, Patterns
 from bayescli.data.stdin import NAME
 from bayescli.model.errors import InputError
 from bayescli.model.problem import Observation, Reading
@@ -20,33 +22,62 @@ class BadLineError(Exception):
         self.error = error
 
 
-def plain_number_kind(reader: ObservationReader) -> Observation | None:
-    """What any line that is a plain number means, if they all mean the same."""
-    variables = reader.model.variables
-    numeric = [at for at, variable in enumerate(variables) if variable.outcomes is None]
-    if len(numeric) != 1 or variables[numeric[0]].needs or variables[numeric[0]].definition:
-        return None
-    if any(variable.is_event for variable in variables) or not np.isnan(_floats(reader.vocabulary.words.names)).all():
-        return None
-    return Observation((Reading(numeric[0], "=", frozenset(), (), 1),), "", numbers=(0.0,))
+class Read(NamedTuple):
+    observations: list[Observation]  # the distinct ones
+    order: Counts  # [line]: which of them it is
+    matches: list[Match]  # the lines that share one of the first observations, with numbers of their own
 
 
-def read_texts(
-    texts: Sequence[str], reader: ObservationReader, number_kind: Observation | None
-) -> tuple[list[Observation], Counts, Floats | None]:
-    """The distinct observations, which of them each line is, and the values of those that are plain numbers."""
-    codes = _Codes(reader, number_kind)
-    values = None if number_kind is None else _floats(texts)
-    others = range(len(texts)) if values is None else np.flatnonzero(~np.isfinite(values)).tolist()
-    try:
-        if values is None:
-            order = np.fromiter(map(codes.__getitem__, texts), np.int64, len(texts))
-        else:
-            order = np.zeros(len(texts), np.int64)
-            order[others] = [codes[texts[position]] for position in others]
-    except InputError as error:
-        raise BadLineError(next(position for position in others if texts[position] not in codes), error) from None
-    return codes.observations, order, values
+class LineReader:
+    def __init__(self, reader: ObservationReader, exact: bool) -> None:
+        self._reader = reader
+        variables = reader.model.variables
+        has_numbers = any(not one.outcomes or one.needs for one in variables)
+        is_direct = not exact and has_numbers and not any(one.definition for one in variables)
+        self._patterns = Patterns(reader) if is_direct else None
+        self._plain_number = self._plain_number_kind() if is_direct else None
+
+    def read(self, text: str) -> Read:
+        texts = text.split("\n")
+        matches = list(self._matches(text, texts))
+        codes = _Codes(self._reader, [match.observation for match in matches])
+        order = np.full(len(texts), -1)
+        for code, match in enumerate(matches):
+            order[match.rows] = code
+        rows = np.flatnonzero(order < 0)
+        others = [texts[row] for row in rows.tolist()] if matches else texts
+        try:
+            order[rows] = np.fromiter(map(codes.__getitem__, others), np.int64, len(others))
+        except InputError as error:
+            raise BadLineError(
+                int(rows[next(at for at, line in enumerate(others) if line not in codes)]), error
+            ) from None
+        return Read(codes.observations, order, matches)
+
+    def text_of(self, line: str) -> str:
+        """What an observation that was read by its pattern is called."""
+        is_plain = len(self._reader.model.variables) == 1 and self._plain_number and math.isfinite(_float(line))
+        return line.strip() if is_plain else self._reader.read(typed(line, NAME)).text
+
+    def _plain_number_kind(self) -> Observation | None:
+        """What any line that is a plain number means, if they all mean the same."""
+        variables = self._reader.model.variables
+        numeric = [at for at, variable in enumerate(variables) if variable.outcomes is None]
+        if len(numeric) != 1 or variables[numeric[0]].needs or any(variable.is_event for variable in variables):
+            return None
+        if not np.isnan(_floats(self._reader.vocabulary.words.names)).all():
+            return None
+        return Observation((Reading(numeric[0], "=", frozenset(), (), 1),), "", numbers=(0.0,))
+
+    def _matches(self, text: str, texts: list[str]) -> Iterator[Match]:
+        if self._plain_number and np.isfinite(_floats(texts[:10])).any():
+            values = _floats(texts)
+            rows = np.flatnonzero(np.isfinite(values))
+            if 10 * len(rows) >= 9 * len(texts):
+                yield Match(self._plain_number, rows, values[rows, None])
+                return
+        if self._patterns:
+            yield from self._patterns.matches(text)
 
 
 def _float(text: str) -> float:
@@ -64,10 +95,10 @@ def _floats(texts: Sequence[str]) -> Floats:
 
 
 class _Codes(dict[str, int]):
-    def __init__(self, reader: ObservationReader, first: Observation | None) -> None:
+    def __init__(self, reader: ObservationReader, first: list[Observation]) -> None:
         self._reader = reader
         self._known: dict[Hashable, int] = {}
-        self.observations = [first] if first else []
+        self.observations = first
 
     def __missing__(self, text: str) -> int:
         # Records with an id or a time are all different lines, but few different observations.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from bayescli.data import stdin
 from bayescli.data.batch import Batch
 from bayescli.data.intake import Intake
-from bayescli.data.lines import BadLineError, plain_number_kind, read_texts
+from bayescli.data.lines import BadLineError, LineReader
 from bayescli.model.errors import InputError, Place, counted, listed
 from bayescli.model.problem import Evidence, Observation, Problem
 from bayescli.model.queries import Query
@@ -62,6 +62,10 @@ class Sources:
     @cached_property
     def _reader(self) -> ObservationReader:
         return ObservationReader(self._problem.model, Scope.of(self._problem.model), self._options.skip_invalid)
+
+    @cached_property
+    def _line_reader(self) -> LineReader:
+        return LineReader(self._reader, self._options.exact)
 
     def batches(self) -> Iterator[Batch | None]:
         """None marks a pause in a live stream."""
@@ -163,8 +167,7 @@ class Sources:
             return typed(lines()[position], stdin.NAME, first_number + position)
 
         try:
-            number_kind = None if self._options.exact else plain_number_kind(self._reader)
-            observations, order, values = read_texts(text.split("\n"), self._reader, number_kind)
+            observations, order, matches = self._line_reader.read(text)
         except BadLineError as bad:
             if bad.position:
                 yield from self._read(first_number, "\n".join(lines()[: bad.position]))
@@ -173,7 +176,8 @@ class Sources:
                 raise bad.error from None
             self._tell(bad.error)
         else:
-            yield self._intake.batch(observations, order, place, None if values is None else (values, lines))
+            own = [(match.rows, match.numbers) for match in matches]
+            yield self._intake.batch(observations, order, place, own, lambda at: self._line_reader.text_of(lines()[at]))
 
 
 def _doubt(cause: str) -> InputError:

@@ -12,6 +12,7 @@ from bayescli.engines.factors import Factor, filled
 from bayescli.engines.faults import formula_fault, invalid_at
 from bayescli.engines.finite import precise_log
 from bayescli.engines.laws import Laws, case_at
+from bayescli.engines.separation import Products, separable, separated
 from bayescli.engines.unknowns import Unknowns
 from bayescli.engines.urns import Urn
 from bayescli.model import limits
@@ -19,12 +20,13 @@ from bayescli.model.axes import Array, Axes, Axis, in_order, refuse_large
 from bayescli.model.cells import Cells
 from bayescli.model.distributions import IrrationalError, is_whole, product_of_rows
 from bayescli.model.errors import InputError
-from bayescli.model.formula import Field, Formula, label
+from bayescli.model.formula import Field, Formula, call, label
 from bayescli.model.problem import Evidence, Fact, Model, Outcome, Reading
 from bayescli.model.threads import BLOCK, sum_over_rows
 from bayescli.model.weights import Counts, Logs, Weights, numbers_for
 
 _ZERO = Fraction(0)
+_FEW_ROWS = 8
 _MANY_ROWS = 50_000
 
 
@@ -76,7 +78,12 @@ class Likelihoods:
         dense = _dense_axes(formula) if fact.ends == "=" else formula.axes
         weights = counts.astype(float).reshape(-1, *[1] * len(formula.axes))
 
+        apart = separable(formula) if fact.ends == "=" and not self._exact and len(counts) > _FEW_ROWS else None
+
         def weigh(cells: Cells) -> Weights:
+            if apart and (whole := self._separately(fact, formula, *apart, cells, numbers, weights)) is not None:
+                return whole
+
             def part(rows: slice) -> Weights:
                 return self.at(fact, formula, cells, numbers[rows], weights[rows])
 
@@ -88,7 +95,7 @@ class Likelihoods:
             return Logs(sum_over_rows(lambda rows: part(rows).data, len(counts), step))
 
         # Each slab goes over all the rows, so many rows call for few slabs.
-        is_mostly_data = len(counts) > _MANY_ROWS and dense != formula.axes
+        is_mostly_data = len(counts) > _MANY_ROWS and (apart or dense != formula.axes)
         return self._filled(fact, numbers, weigh, 16 * BLOCK if is_mostly_data else BLOCK)
 
     def at(
@@ -128,6 +135,16 @@ class Likelihoods:
         return invalid_at(
             cell, fault or ("its density is infinite" if law.op == "family" else "it is not a number"), law.place
         )
+
+    def _separately(
+        self, fact: Reading, law: Formula, at: int, products: Products, cells: Cells, numbers: Array, counts: Array
+    ) -> Weights | None:
+        (x,), cells = self._with_numbers(fact, cells, numbers)
+        argument = separated(products, cells, law.value.parameters[law.value.separable] == "real")
+        if argument is None:
+            return None
+        stand_in = call("+", *(unknown for _, unknown in products))
+        return cells.family(law.with_args([*law.args[:at], stand_in, *law.args[at + 1 :]])).total(x, counts, argument)
 
     def _with_numbers(self, fact: Reading, cells: Cells, numbers: Array | None) -> tuple[list[Array], Cells]:
         """The reading's own numbers, and the cells with its covariates."""

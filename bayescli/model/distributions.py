@@ -11,7 +11,7 @@ import numpy as np
 from bayescli.model import limits, rationals
 from bayescli.model.axes import Array, number_text
 from bayescli.model.errors import InputError
-from bayescli.model.family import Chance, Family, total, varies
+from bayescli.model.family import Chance, Family, Separated, total, varies
 from bayescli.model.rationals import floats
 from bayescli.model.threads import BLOCK
 from bayescli.model.weights import Fractions, Logs, Weights, numbers_for
@@ -167,10 +167,13 @@ class FamilyAt(Distribution):
         weights = weights.broadcast(np.broadcast_shapes(weights.shape, x.shape))
         return self._checked(weights, self._supports(x)).valid(x == x)
 
-    def total(self, x: Array, counts: Array) -> Weights:
+    def total(self, x: Array, counts: Array, separated: Separated | None = None) -> Weights:
+        """With `separated`, the family's separable argument is that, and stands here only for its validity."""
         if self._exact or len(counts) == 1:
             return super().total(x, counts)
-        sums = sorted((term.summed(counts) for term in self._family.terms(x, *self._arguments)), key=np.size)
+        named = zip(self._family.parameters, self._arguments, strict=True)
+        arguments = [separated if separated and name == self._family.separable else value for name, value in named]
+        sums = sorted((term.summed(counts) for term in self._family.terms(x, *arguments)), key=np.size)
         return self._checked(Logs(reduce(add, sums)), self._supports(x, counts), counts)
 
     def tail(self, x: Array, upper: bool) -> Weights:

@@ -131,6 +131,7 @@ _DISCRETE = [
         moments=lambda rate: (rate, rate),
         bounds=_from_zero,
         draw=lambda random, rate: random.poisson(rate),
+        separable="rate",
     ),
     Family(
         "Geometric",
@@ -203,6 +204,7 @@ _CONTINUOUS = [
         bounds=_anywhere,
         draw=lambda random, mean, sd: random.normal(mean, sd),
         sums_apart=("mean", "sd"),
+        separable="mean",
     ),
     Family(
         "HalfNormal",
@@ -222,6 +224,7 @@ _CONTINUOUS = [
         bounds=_from_zero,
         draw=lambda random, mu, sigma: random.lognormal(mu, sigma),
         sums_apart=("mu", "sigma"),
+        separable="mu",
         excludes_zero=True,
         bulk=lambda mu, sigma: (np.exp(mu), np.exp(mu) * sigma),
     ),
@@ -280,6 +283,7 @@ _CONTINUOUS = [
         moments=lambda rate: (1 / rate, rate**-2),
         bounds=_from_zero,
         draw=lambda random, rate: random.exponential(1 / rate),
+        separable="rate",
     ),
     Family(
         "Gamma",
@@ -289,6 +293,7 @@ _CONTINUOUS = [
         moments=lambda shape, rate: (shape / rate, shape / rate**2),
         bounds=_from_zero,
         draw=lambda random, shape, rate: random.gamma(shape, 1 / rate),
+        separable="rate",
     ),
     Family(
         "InverseGamma",

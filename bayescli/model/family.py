@@ -43,6 +43,13 @@ class Chance(NamedTuple):
     no: Weights
 
 
+class Separated(NamedTuple):
+    """The sum of each array of data times its array of unknowns."""
+
+    data: list[Array]
+    unknowns: list[Array]
+
+
 class Family(NamedTuple):
     name: str
     parameters: dict[str, Kind]
@@ -58,4 +65,5 @@ class Family(NamedTuple):
     meets_x: str = ""  # an argument that `terms` combines with x, into an array as large as both
     # Arguments that may vary by row and still leave the others out of the sum: the first freely, the rest if known.
     sums_apart: tuple[str, ...] = ()
+    separable: str = ""  # an argument that `terms` also takes as Separated: a location, or a rate of one product
     bulk: Callable[..., tuple[Any, Any]] | None = None  # a centre and a width, where the moments are no guide

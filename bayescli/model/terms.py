@@ -15,7 +15,7 @@ import numpy as np
 
 from bayescli.model import rationals
 from bayescli.model.axes import Array
-from bayescli.model.family import Term, total, varies
+from bayescli.model.family import Separated, Term, total, varies
 from bayescli.model.special import log_rising
 from bayescli.model.threads import BLOCK, sum_over_rows
 from bayescli.model.weights import Weights
@@ -49,6 +49,8 @@ class Power(Term):
         return _times(self.exponent, self._log_base())
 
     def summed(self, counts: Array) -> Array:
+        if isinstance(self.base, Separated):
+            return reduce(np.add, (Power(part[0], self.exponent).summed(counts) for part in self.base))
         log_base = self._log_base()
         if not varies(log_base, counts):
             return _times(total(self.exponent, counts), log_base)
@@ -101,8 +103,10 @@ class Falling(Rising):
 class Decay(Term):
     """exp(-product of the factors)"""
 
-    def __init__(self, *factors: Array) -> None:
-        self.factors = factors
+    def __init__(self, *factors: Array | Separated) -> None:
+        self.factors = [
+            part for one in factors for part in (one.data + one.unknowns if isinstance(one, Separated) else [one])
+        ]
 
     def log(self) -> Array:
         return -reduce(mul, self.factors)
@@ -117,7 +121,7 @@ class Bell(Term):
     """exp(-((x - centre) / scale)^2 / 2)"""
 
     x: Array
-    centre: Array
+    centre: Any
     scale: Array
 
     def log(self) -> Array:
@@ -129,7 +133,9 @@ class Bell(Term):
             if scale.size > len(scale):
                 return total(self.log(), counts)
             counts, scale = counts / np.square(scale), np.ones(1)
-        if _are_apart(self.x, self.centre, counts):
+        if isinstance(self.centre, Separated):
+            squares = _regression_squares(self.x, self.centre, counts)
+        elif _are_apart(self.x, self.centre, counts):
             # About the data's own middle: raw sums of squares cancel to nothing when the mean is 1e9 times the sd.
             middle = total(self.x, counts) / counts.sum()
             deviations, offset = self.x - middle, self.centre - middle
@@ -140,6 +146,14 @@ class Bell(Term):
             deviations = self.x - self.centre
             squares = total(np.square(deviations, out=deviations), counts)
         return np.asarray(squares * (-0.5 / np.square(scale)))
+
+
+def _regression_squares(x: Array, centre: Separated, counts: Array) -> Array:
+    """The triangle of a QR factorisation has the same sum of squares as all the rows, without their cancellation."""
+    columns = np.stack([np.broadcast_to(column, counts.shape).ravel() for column in (*centre.data, x)], axis=1)
+    triangle = np.linalg.qr(columns * np.sqrt(counts).reshape(-1, 1), mode="r")
+    residuals = (reduce(np.subtract, map(np.multiply, row[:-1], centre.unknowns), row[-1]) for row in triangle)
+    return reduce(np.add, map(np.square, residuals))
 
 
 @dataclass(eq=False, repr=False)

@@ -76,6 +76,10 @@ def test_censored_values_agree_with_scipy(bayes, name):
     ("law", "theirs"),
     [
         ("Normal(a + b * x, s)", lambda a, b, s, x: stats.norm(a + b * x, s)),
+        ("Normal((a + b) * (1 - x / s) - x^2, x)", lambda a, b, s, x: stats.norm((a + b) * (1 - x / s) - x**2, x)),
+        ("LogNormal(a - b * x, s)", lambda a, b, s, x: stats.lognorm(s, 0, np.exp(a - b * x))),
+        ("Gamma(a + b, s / x)", lambda a, b, s, x: stats.gamma(a + b, 0, x / s)),
+        ("Exponential(x * (a + b) / s)", lambda a, b, s, x: stats.expon(0, s / (a + b) / x)),
         ("Normal(a + b, x)", lambda a, b, s, x: stats.norm(a + b + 0 * s, x)),
         ("Normal(a * x^b, s * x)", lambda a, b, s, x: stats.norm(a * x**b, s * x)),
         ("StudentT(3, a + b * x, s)", lambda a, b, s, x: stats.t(3, a + b * x, s)),
@@ -100,6 +104,17 @@ def test_covariates_on_a_grid_large_enough_for_slabs_and_threads(bayes, law, the
     result = bayes.run(problem, "--format", "json", stdin=lines(rows)).json
     assert result["log_evidence"] == close(special.logsumexp(logs) - math.log(logs.size))
     assert marginal(result, "b") == close(normalised(logs).sum((0, 2)))
+
+
+@pytest.mark.parametrize("idle", [[], ["n=0,hours=0"]])
+def test_counts_with_exposure(bayes, idle):
+    hours, rates = np.arange(1, 21) / 2, np.linspace(0, 3, 31)
+    counts = stats.poisson.rvs(1.3 * hours, random_state=1)
+    rows = [f"n={n},hours={time}" for n, time in zip(counts, hours, strict=True)]
+    result = bayes.run(
+        "parameters: {r: linspace(0, 3, 31)}\nlikelihood: {n: Poisson(r * hours)}", *rows, *idle, "--format", "json"
+    ).json
+    assert marginal(result, "r") == close(normalised(stats.poisson.logpmf(counts, rates[:, None] * hours).sum(1)))
 
 
 def test_a_mean_a_billion_times_the_sd(bayes):

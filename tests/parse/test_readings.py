@@ -1,4 +1,5 @@
 import math
+from random import Random
 
 import pytest
 from scipy import stats
@@ -91,3 +92,34 @@ def test_a_table_of_numbered_outcomes_can_be_censored(bayes):
 
 def test_a_lone_number_needs_a_name_among_several_variables(bayes):
     assert bayes.run("parameters: {r: [1]}\nlikelihood: {a: Poisson(r), b: Poisson(r)}", "3").refuses("a=3", "b=3")
+
+
+MIXED = """
+    parameters: {b: [0.5, 1], m: {values: [0, 1], for: site}}
+    likelihood:
+      y: Normal(m[site] + b * x2, 1)
+      hit: Bernoulli(logistic(b * x2))
+"""
+SHAPES = [
+    "site=s{k},x2={x},y={y}",
+    "y={y}, x2={x}%, site={k}",
+    "site={k},x2={x},y>{y}",
+    "site={k},x2={k}/4,y=-9..{y},times={k}",
+    "x2={x},hit={k},site=a",
+    "site={k},x2={k},{k},y={y}",
+    '{{"id": {x}, "at": "2020-0{k}-11", "site": {k}, "x2": {x}, "y": {y}, "hit": {k}}}',
+    '{{"site": "a", "x2": null, "y": {y}}}',
+]
+
+
+@pytest.mark.parametrize("shapes", [*([shape] for shape in SHAPES[:-1]), SHAPES])
+def test_many_lines_of_one_pattern_mean_what_each_means_alone(bayes, shapes):
+    random = Random(1)
+    numbers = [
+        {"k": random.randint(0, 1), "x": round(random.gauss(0, 1), 3), "y": f"{random.gauss(0, 1):.3e}"}
+        for _ in range(400)
+    ]
+    lines = [random.choice(shapes).format(**row) for row in numbers]
+    piped = bayes.run(MIXED, "--format", "jsonl", stdin="\n".join(lines))
+    assert piped.lines == [{**line, "source": "stdin"} for line in bayes.run(MIXED, "--format", "jsonl", *lines).lines]
+    assert bayes.run(MIXED, stdin="\n".join([*lines, "x2=1,hit=2"])).refuses("<stdin>:401")
