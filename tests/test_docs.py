@@ -12,6 +12,8 @@ import typer
 
 from bayescli.cli.app import app
 from bayescli.model import limits
+from bayescli.model.families import FAMILIES
+from bayescli.model.functions import ARITIES
 from bayescli.parse.problem import KEYS
 from tests.support import COMMAND, PROBLEMS, ROOT, environment
 
@@ -71,6 +73,7 @@ def test_the_stated_limits_are_the_real_ones():
 
 def test_every_key_and_option_is_documented():
     assert [key for key in KEYS.names if f"`{key}`" not in read("docs/format.md")] == []
+    assert [name for name in [*FAMILIES, *ARITIES] if not re.search(rf"[` ]{name}\b", read("docs/formulas.md"))] == []
     commands = typer.main.get_command(app).commands.values()
     options = {name for command in commands for option in command.params for name in option.opts if name[0] == "-"}
     assert [option for option in options if f"`{option}" not in read("docs/commands.md")] == []

@@ -28,7 +28,9 @@ _ZOOM_POINTS = 17
 class Mixture:
     """For a single row. Cells under which nothing could be observed drop out."""
 
-    def __init__(self, engine: Enumeration, network: Network, law: Formula) -> None:
+    def __init__(self, engine: Enumeration, network: Network, law: Formula, negligible: float = 1e-14) -> None:
+        """Tails and densities leave out the lightest cells, up to a total weight that is `negligible`."""
+        self._negligible = negligible
         self._engine = engine
         self._law = law
         self._axes = in_order(law.axes)
@@ -62,8 +64,8 @@ class Mixture:
     def support(self) -> Array | None:
         return self._whole.support()
 
-    def weighty_cells(self, negligible: float = 1e-14) -> int:
-        return len(self._thin(negligible)[0])
+    def weighty_cells(self) -> int:
+        return len(self._thin(self._negligible)[0])
 
     def _thin(self, negligible: float) -> tuple[Array, Distribution]:
         """The cells that hold all but so much of the weight, as a list."""
@@ -77,25 +79,26 @@ class Mixture:
 
     @cached_property
     def bulk(self) -> tuple[float, float]:
-        chances, law = self._thin(1e-14)
+        chances, law = self._thin(self._negligible)
         centres, widths = (np.broadcast_to(array, chances.shape) for array in law.bulk())
         centre = float(centres[chances.argmax()])
         width = float(chances @ np.minimum(widths + np.abs(centres - centre), 1e100))
         return (centre if math.isfinite(centre) else 0.0), (width if 0 < width < 1e50 else 1.0)
 
-    def tail(self, x: float, upper: bool, negligible: float = 1e-14) -> float:
-        chances, law = self._thin(negligible)
+    def tail(self, x: float, upper: bool, beyond: float = 1.0) -> float:
+        """`beyond` is about how small the tail will be."""
+        chances, law = self._thin(max(1e-300, self._negligible * min(1, 1000 * beyond)))
         ends = (np.array([x]), np.array([np.inf])) if upper else (np.array([-np.inf]), np.array([x]))
         return float((chances * law.between(*ends, "(]").plain()).sum())
 
     def quantile(self, level: Fraction) -> float:
         if level in (0, 1):
             return self.bounds()[int(level)]
-        negligible = min(1e-14, max(1e-300, 1e-10 * float(min(level, 1 - level))))
-        return solve(lambda x, upper: self.tail(x, upper, negligible), level, *self.bulk, self.is_discrete)
+        beyond = float(min(level, 1 - level))
+        return solve(lambda x, upper: self.tail(x, upper, beyond), level, *self.bulk, self.is_discrete)
 
     def _densities(self, points: Array) -> Array:
-        chances, law = self._thin(1e-14)
+        chances, law = self._thin(self._negligible)
         step = max(1, BLOCK // len(chances))
         blocks = (law.density(points[start : start + step, None]).plain() for start in range(0, len(points), step))
         return np.concatenate([(block * chances).sum(1) for block in blocks])

@@ -46,7 +46,7 @@ def _prediction(engine: Enumeration, posterior: Posterior, position: int) -> Pre
     if variable.outcomes:
         return _chances(engine, posterior, position) if len(variable.outcomes) <= _MOST_OUTCOMES else None
     network = posterior.network.in_logs() if engine.is_exact else posterior.network
-    mixture = Mixture(engine, network, law)
+    mixture = Mixture(engine, network, law, negligible=1e-8)
     low, high = mixture.bounds()
     if mixture.is_discrete and high - low < _MOST_OUTCOMES and cells * _MOST_OUTCOMES <= _MOST_TERMS:
         return _chances(engine, posterior, position)

@@ -26,7 +26,8 @@ from bayescli.parse.vocabulary import Vocabulary
 
 # Steps that wait to be worked in together. The bound keeps memory flat, and is fixed so that rounding is repeatable.
 _MOST_WAITING = 1 << 20
-_MOST_WAITING_KINDS = 1 << 14
+_MOST_WAITING_FACTS = 1 << 16
+_MOST_UNCHECKED = 400
 
 
 class ImpossibleError(InputError):
@@ -41,8 +42,11 @@ class Run:
         self.names_repeats = True
         self._counts: Counter[Fact | None] = Counter()  # None is all evidence that brings its own likelihood
         self._posterior = engine.prior
-        self._waiting: list[Batch] = []
-        self._waiting_steps = self._waiting_evidence = 0
+        self._waiting = Tally()
+        self._waiting_steps = 0
+        # Kept only to name an impossible observation: the batches since the last belief known to be possible.
+        self._unchecked: list[Batch] = []
+        self._checked = engine.prior
         self._last: Batch | None = None
         self._has_parameters = len(engine.model.parameters) > bool(engine.model.hypotheses)
 
@@ -64,10 +68,13 @@ class Run:
                 else (batch.rows(slice(room)), batch.rows(slice(room, None)))
             )
             self._note(part)
-            self._waiting.append(part)
+            self._waiting.add(part)
             self._waiting_steps += part.length
-            if self._waiting_steps == _MOST_WAITING or self._waiting_evidence > _MOST_WAITING_KINDS:
+            self._unchecked.append(part)
+            if self._waiting_steps == _MOST_WAITING or len(self._waiting.counts) > _MOST_WAITING_FACTS:
                 self.posterior()
+            elif len(self._unchecked) > _MOST_UNCHECKED:
+                self._check(Tally(self._unchecked), self._checked)
 
     def absorb_all(self, batches: Iterable[Batch | None]) -> None:
         for batch in batches:
@@ -75,12 +82,9 @@ class Run:
                 self.absorb(batch)
 
     def posterior(self) -> Posterior:
-        if self._waiting:
-            waiting, self._waiting, self._waiting_steps, self._waiting_evidence = self._waiting, [], 0, 0
-            posterior = self.engine.infer(Tally(waiting), self._posterior)
-            if not posterior.evidence.is_positive()[0]:
-                raise self._first_impossible(waiting)
-            self._posterior = posterior
+        if self._waiting_steps:
+            waiting, self._waiting, self._waiting_steps = self._waiting, Tally(), 0
+            self._posterior = self._check(waiting, self._posterior)
         return self._posterior
 
     def follow(self, batch: Batch, with_working: bool = False, every: int = 1) -> Iterator[Steps]:
@@ -99,7 +103,7 @@ class Run:
                 good, path = (block, path) if length == block.length else (block.rows(slice(length)), path[:length])
                 counts = self.observations + good.times.cumsum()
                 self._note(good)
-                self._posterior = path if length == 1 else path[-1:]
+                self._posterior = self._checked = path if length == 1 else path[-1:]
                 if every == 1:
                     steps = self._steps(good, counts, path)
                     yield steps._replace(working=self._working(start, likelihoods, path)) if with_working else steps
@@ -171,9 +175,15 @@ class Run:
         refuse_two_readings(self.queries, counts, self.engine.model)
         for fact, count in counts.items():
             self._counts[None if isinstance(fact, Evidence) else fact] += count
-            self._waiting_evidence += isinstance(fact, Evidence)
         self.observations += int(batch.times.sum())
         self._last = batch
+
+    def _check(self, tally: Tally, start: Posterior) -> Posterior:
+        posterior = self.engine.infer(tally, start)
+        if not posterior.evidence.is_positive()[0]:
+            raise self._first_impossible(self._unchecked)
+        self._unchecked, self._checked = [], posterior
+        return posterior
 
     def _first_impossible(self, batches: list[Batch]) -> InputError:
         def after(parts: list[Batch], start: Posterior) -> Posterior:
@@ -182,8 +192,8 @@ class Run:
         def is_fatal(parts: list[Batch], start: Posterior) -> bool:
             return not after(parts, start).evidence.is_positive()[0]
 
-        at = bisect_left(range(len(batches)), True, key=lambda at: is_fatal(batches[: at + 1], self._posterior))
-        start, batch = after(batches[:at], self._posterior), batches[at]
+        at = bisect_left(range(len(batches)), True, key=lambda at: is_fatal(batches[: at + 1], self._checked))
+        start, batch = after(batches[:at], self._checked), batches[at]
         row = bisect_left(range(batch.length), True, key=lambda row: is_fatal([batch.rows(slice(row + 1))], start))
         return self._impossible(batch.rows([row]), after([batch.rows(slice(row))], start))
 

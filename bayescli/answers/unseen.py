@@ -21,7 +21,7 @@ from bayescli.engines.posterior import Posterior
 from bayescli.engines.quadrature import edges, node_count, nodes
 from bayescli.model.axes import Array, Axes, helper_axis, in_order, refuse_large
 from bayescli.model.cells import Cells
-from bayescli.model.distributions import Distribution, IrrationalError
+from bayescli.model.distributions import Distribution, IrrationalError, floor
 from bayescli.model.errors import InputError, listed, quoted
 from bayescli.model.formula import Field, Formula, position_of, table
 from bayescli.model.problem import Model
@@ -160,7 +160,8 @@ class Unseen:
                 weights.append(distribution.between(first, first, "[]").only(first > ends[at - 1]))
                 values.append(first)
             weights.append(distribution.between(first, last, "()").only(last > first))
-            values.append(_inside(first, last))
+            whole = floor(first) + 1  # a formula may have no value between a discrete variable's own
+            values.append(np.where(is_whole & (whole < last) & (first > -np.inf), whole, _inside(first, last)))
         stacked = self._engine.checked(law, cells, weights[0].stack([one.broadcast(cells.shape) for one in weights]))
         return self._child(name, axes, stacked, np.stack(np.broadcast_arrays(*values)))
 

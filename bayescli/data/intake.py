@@ -62,7 +62,7 @@ class Intake:
 
         def texts(at: Counts) -> list[str]:
             pairs = zip(whole_order[at].tolist(), at.tolist(), strict=True)
-            return [own_text(position) if code < shared else names[code] for code, position in pairs]
+            return [own_text(position) if code < shared and width else names[code] for code, position in pairs]
 
         kinds: dict[tuple[Fact, ...], int] = {}
         kind_of = np.array([kinds.setdefault(one.facts, len(kinds)) for one in distinct])

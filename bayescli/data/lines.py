@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayescli.data.patterns import Match, Patterns
+from bayescli.data.patterns import Match, Patterns, are_alike
 from bayescli.data.stdin import NAME
 from bayescli.model.errors import InputError
 from bayescli.model.problem import Observation, Reading
@@ -33,7 +33,8 @@ class LineReader:
         self._reader = reader
         variables = reader.model.variables
         has_numbers = any(not one.outcomes or one.needs for one in variables)
-        is_direct = not exact and has_numbers and not any(one.definition for one in variables)
+        is_direct = not (exact and has_numbers) and not any(one.definition for one in variables)
+        self._has_numbers = has_numbers
         self._patterns = Patterns(reader) if is_direct else None
         self._plain_number = self._plain_number_kind() if is_direct else None
 
@@ -76,7 +77,7 @@ class LineReader:
             if 10 * len(rows) >= 9 * len(texts):
                 yield Match(self._plain_number, rows, values[rows, None])
                 return
-        if self._patterns:
+        if self._patterns and (self._has_numbers or self._reader.ignored_fields) and are_alike(texts):
             yield from self._patterns.matches(text)
 
 

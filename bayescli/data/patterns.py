@@ -42,6 +42,12 @@ def _grouped(keys: Iterable[Hashable], size: int) -> Iterator[Counts]:
         yield order[end - length : end]
 
 
+def are_alike(lines: Sequence[str]) -> bool:
+    """Whether the first few have patterns in common. Lines with a random identifier in them have none."""
+    sample = lines[: 32 * _FEWEST_LINES]
+    return 2 * len({_NUMBER.sub(_HOLE, line) for line in sample}) <= len(sample)
+
+
 def _marker(hole: int) -> str:
     return f"{7919 + hole}.0625"
 

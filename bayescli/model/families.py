@@ -11,7 +11,14 @@ import numpy as np
 from bayescli.model.axes import Array
 from bayescli.model.family import Chance, Family, Term
 from bayescli.model.rationals import floats, is_exact, quotient
-from bayescli.model.special import log_beta_tail, log_gamma, log_gamma_tail, log_normal_cdf, log_one_minus
+from bayescli.model.special import (
+    log_beta_tail,
+    log_gamma,
+    log_gamma_tail,
+    log_half_normal_tail,
+    log_normal_cdf,
+    log_one_minus,
+)
 from bayescli.model.terms import Bell, Decay, Falling, Power, Rising, Stretched, Student, Tent
 from bayescli.model.weights import Logs, Weights, numbers_for
 
@@ -210,7 +217,7 @@ _CONTINUOUS = [
         "HalfNormal",
         {"sd": "positive"},
         terms=lambda x, sd: [Power(sd * _ROOT_TAU / 2, -1), Bell(x, np.zeros(1), sd)],
-        tail=lambda upper, x, sd: Logs(log_gamma_tail(np.array(0.5), (x / sd) ** 2 / 2, upper)),
+        tail=lambda upper, x, sd: Logs(log_half_normal_tail(x / sd, upper)),
         moments=lambda sd: (sd * 2 / _ROOT_TAU, sd**2 * (1 - 2 / math.pi)),
         bounds=_from_zero,
         draw=lambda random, sd: np.abs(random.normal(0, sd)),

@@ -7,6 +7,7 @@ import importlib
 import math
 from collections.abc import Callable
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -94,6 +95,12 @@ def log_normal_cdf(z: Array) -> Array:
         series = np.log1p(-u * (1 - 3 * u * (1 - 5 * u * (1 - 7 * u * (1 - 9 * u)))))
         logs[is_far] = -far * far / 2 - np.log(-far) - float(_HALF_LOG_TAU) + series
     return logs
+
+
+def log_half_normal_tail(z: Array, upper: bool) -> Array:
+    if upper:
+        return log_normal_cdf(-z) + math.log(2)
+    return np.asarray(np.log((scipy().erf if z.size > _WORTH_SCIPY else partial(_each, math.erf))(z / math.sqrt(2))))
 
 
 def log_gamma_tail(shape: Array, x: Array, upper: bool) -> Array:

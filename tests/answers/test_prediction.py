@@ -88,6 +88,7 @@ def test_no_tail_is_cut_off(bayes):
     goals = "parameters: {r: [2]}\nlikelihood: {a: Poisson(r), b: Poisson(r)}"
     found = bayes.answers(goals, ["P(a + b > 60)", "mean(3^a)", "P(a == b)", "mode(a + b)", "interval(a - b, 0.9)"])
     assert found[:4] == close([stats.poisson.sf(60, 4), math.exp(4), stats.skellam.pmf(0, 2, 2), 3])
+    assert bayes.ask(goals, "P(sqrt(a) < 0.5)") == close(math.exp(-2))
     assert found[4] == list(stats.skellam.interval(0.9, 2, 2))
 
 
