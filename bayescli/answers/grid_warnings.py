@@ -1,9 +1,11 @@
 """Whether a grid, rather than the data, shaped the answer."""
 
+import contextlib
 from collections.abc import Iterator
 
 import numpy as np
 
+from bayescli.answers.overview import MOST_LISTED
 from bayescli.engines.enumeration import Enumeration
 from bayescli.engines.posterior import Posterior
 from bayescli.engines.unknowns import fixed, prior_weights
@@ -11,6 +13,7 @@ from bayescli.model.axes import Axis, number_text
 from bayescli.model.cells import Cells
 from bayescli.model.errors import InputError
 from bayescli.model.formula import number
+from bayescli.model.problem import Evidence
 from bayescli.model.weights import Weights
 
 _PILED = 0.2  # of the peak: for a bell, a twentieth of the mass would lie beyond such an end
@@ -31,15 +34,37 @@ def grid_warnings(engine: Enumeration, posterior: Posterior) -> Iterator[str]:
             yield f"{parameter.place}: {warning}"
 
 
+def density_warnings(engine: Enumeration, posterior: Posterior) -> Iterator[str]:
+    """A formula with its support can be checked for a forgotten normalising constant."""
+    for variable in engine.model.variables:
+        laws = variable.law.args[1:] if variable.law.op == "cases" else [variable.law]
+        for law in (law for law in laws if law.op == "density" and law.is_bound and not law.fields):
+            peak = posterior.most_probable
+            cells = Cells({axis: np.array([peak[axis], *_quartiles(posterior, axis)]) for axis in law.axes})
+            with contextlib.suppress(InputError):  # it has no support, or is too rough to integrate
+                if not (is_valid := engine.likelihoods.laws.at(law, cells).possibility().is_finite()).all():
+                    cell = cells.single(~is_valid)
+                    if fault := engine.likelihoods.laws.at(law, cell).fault():
+                        yield f"{law.place}: where {cell.described()}, {fault}: is a normalising constant missing?"
+
+
+def _quartiles(posterior: Posterior, axis: Axis) -> list[int]:
+    return list(np.exp(posterior.joint((axis,)).logs()[0]).cumsum().searchsorted([0.25, 0.75]))
+
+
 def _warning(engine: Enumeration, posterior: Posterior, axis: Axis) -> str:
     logs, prior_logs = (one.joint((axis,)).logs()[0] for one in (posterior, engine.prior))
     values = axis.domain.floats
     is_whole = axis.domain.spacing == "range" and not (values[:2] % 1).any()
+    has_family = (prior := engine.unknowns.prior_formula(axis)) is not None and prior.op == "family"
     is_proportion = sorted(values[[0, -1]]) == [0, 1]
-    for end, neighbour in ((0, 1), (-1, -2)) if not is_proportion else ():
+    # A few whole numbers that only evidence bears on are a die's faces or a hand of coins, and not a stretch of a line.
+    is_puzzle = is_whole and axis.size <= MOST_LISTED and all(isinstance(fact, Evidence) for fact in engine.examples)
+    for end, neighbour in () if is_proportion or is_puzzle else ((0, 1), (-1, -2)):
         step = values[end] - values[neighbour]
         beyond = values[end] + (np.sign(step) if is_whole else step / 1000)
-        is_piled = logs[end] >= logs.max() + np.log(_PILED) and logs[end] > prior_logs[end] + np.log(_RISEN)
+        is_pushed = logs[end] > prior_logs[end] + np.log(_RISEN) or (has_family and logs[end] > logs[neighbour])
+        is_piled = is_pushed and logs[end] >= logs.max() + np.log(_PILED)
         if is_piled and _is_possible(engine, posterior, axis, end % axis.size, float(beyond)):
             where = number_text(values[end])
             return f"the posterior of {axis.name} is piled against {where}, the end of its grid: extend its values"

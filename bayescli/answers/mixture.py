@@ -13,7 +13,8 @@ from bayescli.engines.enumeration import Enumeration
 from bayescli.engines.factors import TIED_WITHIN
 from bayescli.engines.laws import is_discrete
 from bayescli.engines.network import Network
-from bayescli.model.axes import Array, in_order
+from bayescli.model import limits
+from bayescli.model.axes import Array, TooLargeError, in_order
 from bayescli.model.cells import Cells
 from bayescli.model.distributions import Distribution
 from bayescli.model.formula import Formula
@@ -21,8 +22,9 @@ from bayescli.model.rationals import floats
 from bayescli.model.threads import BLOCK
 
 Tail = Callable[[float, bool], float]  # P(X > x) if upper, else P(X <= x)
-_SCAN_POINTS = 1025
+_SCAN_POINTS = 401
 _ZOOM_POINTS = 17
+_MOST_ZOOMS = 40
 
 
 class Mixture:
@@ -36,10 +38,11 @@ class Mixture:
         self._axes = in_order(law.axes)
         self.is_discrete = is_discrete(law)
         self._cells = cells = Cells.grid(self._axes, network.exact)
-        self._whole = engine.likelihoods.laws.at(law, cells)
+        self._whole = engine.likelihoods.laws.at(law, cells, predicts=True)
         self._weights = network.joint(self._axes)
         is_possible = engine.checked(law, cells, self._whole.possibility()).is_positive()
         if not is_possible.all():
+            engine.note_unobservable(law, network, cells, ~is_possible)
             self._weights = self._weights.only(is_possible)
             if not self._weights.is_positive().any():
                 raise UndefinedError(
@@ -74,7 +77,10 @@ class Mixture:
             is_kept = np.atleast_1d(logs > math.log(negligible) - math.log(logs.size))
             cells = Cells(dict(zip(self._axes, is_kept.nonzero(), strict=False)))
             chances = np.exp(np.atleast_1d(logs)[is_kept])
-            self._thinned[negligible] = chances / chances.sum(), self._engine.likelihoods.laws.at(self._law, cells)
+            self._thinned[negligible] = (
+                chances / chances.sum(),
+                self._engine.likelihoods.laws.at(self._law, cells, predicts=True),
+            )
         return self._thinned[negligible]
 
     @cached_property
@@ -97,62 +103,82 @@ class Mixture:
         beyond = float(min(level, 1 - level))
         return solve(lambda x, upper: self.tail(x, upper, beyond), level, *self.bulk, self.is_discrete)
 
-    def _densities(self, points: Array) -> Array:
+    def densities(self, points: Array) -> Array:
         chances, law = self._thin(self._negligible)
         step = max(1, BLOCK // len(chances))
         blocks = (law.density(points[start : start + step, None]).plain() for start in range(0, len(points), step))
         return np.concatenate([(block * chances).sum(1) for block in blocks])
+
+    def chances(self, points: Array) -> Array:
+        """Of a discrete variable, at many points."""
+        if len(points) * self.weighty_cells() > limits.QUERY_POINTS:
+            cause = f"{len(points):,} values under each of {self.weighty_cells():,} cells go past the limit of a query"
+            raise TooLargeError(
+                cause, None, "ask for its mean or an interval, or work from the draws of `bayes sample`"
+            )
+        return self.densities(points)
 
     def _scan(self, beyond: Fraction) -> tuple[Array, Array]:
         """The density across all but so much of each tail, and at the ends of the support if they are near."""
         first, last = self.quantile(beyond), self.quantile(1 - beyond)
         ends = [end for end in self.bounds() if math.isfinite(end)]
         middle = np.linspace(self.quantile(Fraction(1, 20)), self.quantile(Fraction(19, 20)), _SCAN_POINTS)
-        points = np.unique(np.concatenate([np.linspace(first, last, _SCAN_POINTS), middle, ends]))
-        return points, self._densities(points)
+        outwards = [
+            start + (end - start) * np.geomspace(1e-6, 1, 40) for start, end in ((middle[0], first), (middle[-1], last))
+        ]
+        points = np.unique(np.concatenate([*outwards, middle, ends]))
+        return points, self.densities(points)
 
     def mode(self) -> float:
         """Of a continuous variable."""
         points, densities = self._scan(Fraction(1, 10_000))
-        for _ in range(8):
+        for _ in range(_MOST_ZOOMS):
             at = int(np.argmax(densities >= densities.max() * (1 - 1e-15)))
-            best = points[at]
+            best = float(points[at])
+            # A peak is flat, so its place has only half the digits.
+            unit = 1e-6 * min(self.bulk[1], *(abs(best - end) for end in self.bounds()))
             points = np.linspace(points[max(0, at - 1)], points[min(len(points) - 1, at + 1)], _ZOOM_POINTS)
-            densities = self._densities(points)
-        unit = 10.0 ** math.floor(math.log10(self.bulk[1]) - 6)  # a peak is flat, so its place has only half the digits
-        return float(f"{round(best / unit) * unit:.15g}")
+            if points[-1] - points[0] < unit / 10:
+                break
+            densities = self.densities(points)
+        return _to_digits(best, unit)
 
     def highest_density(self, level: Fraction) -> list[list[float]]:
         """Of a continuous variable: where its density is above the height at which that holds the level."""
         if level == 1:
             return [list(self.bounds())]
-        wanted = float(level)
         points, densities = self._scan((1 - level) / 1000)
-        region = np.empty((0, 2))
-        for _ in range(7):
-            low, high = 0.0, float(densities[np.isfinite(densities)].max())
-            for _ in range(50):
-                height = (low + high) / 2
-                region = _above(points, densities, height)
-                mass = math.fsum(self.tail(end, False) - self.tail(start, False) for start, end in region.tolist())
-                if abs(mass - wanted) < 1e-11:
-                    break
-                low, high = (height, high) if mass > wanted else (low, height)
-            region = region if abs(mass - wanted) < 1e-11 else _above(points, densities, low)  # a plateau is all in
-            around = np.clip(points.searchsorted(region.ravel()), 1, len(points) - 1)
-            closer = np.linspace(points[around - 1], points[around], _ZOOM_POINTS).ravel()
+
+        def tail(depth: float, upper: bool) -> float:
+            region = _above(points, densities, math.exp(min(-depth, 700)))[0].tolist()
+            mass = math.fsum(self.tail(end, False) - self.tail(start, False) for start, end in region)
+            return 1 - mass if upper else mass
+
+        depth, step, region = math.log(self.bulk[1]), 1.0, np.empty((0, 2))
+        for _ in range(_MOST_ZOOMS):
+            depth, step, before = solve(tail, level, depth, step, is_whole=False), 1e-3, region
+            region, after = _above(points, densities, math.exp(min(-depth, 700)))
+            gaps = points[np.minimum(after, len(points) - 1)], points[np.maximum(after - 1, 0)]
+            is_close = (gaps[0] - gaps[1] <= 1e-7 * np.diff(region).min(initial=np.inf)).all()
+            if is_close and before.shape == region.shape:
+                break
+            closer = np.linspace(*gaps, _ZOOM_POINTS).ravel()
             points, first = np.unique(np.concatenate([points, closer]), return_index=True)
-            densities = np.concatenate([densities, self._densities(closer)])[first]
-        return [[float(f"{end:.10g}") for end in piece] for piece in region.tolist()]
+            densities = np.concatenate([densities, self.densities(closer)])[first]
+        return [[_to_digits(end, 1e-7 * (piece[1] - piece[0])) for end in piece] for piece in region.tolist()]
 
 
-def _above(points: Array, densities: Array, height: float) -> Array:
-    """[piece, 2]: where the line through the densities is above the height."""
+def _to_digits(value: float, unit: float) -> float:
+    return round(value, -math.floor(math.log10(unit))) + 0.0 if unit > 0 else value
+
+
+def _above(points: Array, densities: Array, height: float) -> tuple[Array, Array]:
+    """[piece, 2]: where the line through the densities is above the height; and the point after each crossing."""
     after = np.flatnonzero(np.diff(densities > height, prepend=False, append=False))
     right, left = np.minimum(after, len(points) - 1), np.maximum(after - 1, 0)
     share = (height - densities[left]) / (densities[right] - densities[left])
     ends = points[left] + np.where(np.isfinite(share), share, 1.0) * (points[right] - points[left])
-    return np.asarray(ends.reshape(-1, 2))
+    return ends.reshape(-1, 2), after
 
 
 def solve(tail: Tail, level: Fraction, centre: float, width: float, is_whole: bool) -> float:
@@ -168,6 +194,8 @@ def solve(tail: Tail, level: Fraction, centre: float, width: float, is_whole: bo
         centre, width = float(round(centre)), float(math.ceil(width))
     low = high = centre
     at_low = at_high = excess(centre)
+    if not is_whole and abs(at_low) <= 1e-14 * beyond:
+        return centre
     growth = 2.0
     while not at_low < 0 <= at_high:
         if not math.isfinite(high - low) or math.isnan(at_low + at_high):
@@ -179,22 +207,29 @@ def solve(tail: Tail, level: Fraction, centre: float, width: float, is_whole: bo
             high, at_high, low = low, at_low, low - width
             at_low = excess(low)
         width, growth = width * growth, 2 * growth
-    scale = high - low
     for step in range(400):
-        if high - low <= max(float(is_whole), 1e-13 * max(abs(low), abs(high)) / 256, 1e-15 * scale * (low < 0 < high)):
+        if high - low <= max(float(is_whole), 4e-16 * max(abs(low), abs(high))):
             break
         # Regula falsi with damping; every fourth step halves the bracket, whatever the function's shape.
         x = low - at_low * (high - low) / (at_high - at_low)
-        x = x if step % 4 != 3 and low < x < high and not is_whole else low + (high - low) / 2
-        x = float(math.floor(x)) if is_whole else x
+        x = x if step % 4 != 3 and low < x < high and not is_whole else _middle(low, high)
+        x = 0.0 if low < 0 < high else float(min(max(math.floor(x), low + 1), high - 1)) if is_whole else x
         at_x = excess(x)
         if not is_whole and abs(at_x) <= 1e-14 * beyond:
-            return 0.0 if abs(x) < 1e-13 * scale and beyond > 0.01 else x
+            return x
         if at_x < 0:
             low, at_low, at_high = x, at_x, at_high * _damping(at_x, at_low)
         else:
             high, at_high, at_low = x, at_x, at_low * _damping(at_x, at_high)
     return high
+
+
+def _middle(low: float, high: float) -> float:
+    """Halving its orders of magnitude, where the bracket has many: a quantile may be 1e-60."""
+    near, far = sorted((abs(low), abs(high)))
+    if far < 1000 * near:
+        return low + (high - low) / 2
+    return math.copysign(math.sqrt(near) * math.sqrt(far) or far * 1e-8, low + high)
 
 
 def _damping(new: float, old: float) -> float:

@@ -1,5 +1,6 @@
 """Formulas of the unknowns, as weighted points. Large grids go by a slab at a time, so memory stays small."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property, reduce
 from operator import add
@@ -12,7 +13,7 @@ from bayescli.engines.factors import Factor, product
 from bayescli.engines.faults import formula_fault
 from bayescli.engines.network import SMALL, Network
 from bayescli.model import limits
-from bayescli.model.axes import Array, Axes, TooLargeError, cell_count, in_order, slabs
+from bayescli.model.axes import Array, Axes, Slab, TooLargeError, cell_count, in_order, slabs
 from bayescli.model.cells import Cells
 from bayescli.model.distributions import ROUNDING
 from bayescli.model.errors import InputError, listed
@@ -22,6 +23,8 @@ from bayescli.model.weights import Weights
 
 _WORTH_SHRINKING = 1 << 20
 _SLAB = 1 << 18
+_NEGLIGIBLE = math.log(1e-25)
+_COARSER = "use coarser grids, or work from the draws of `bayes sample`"
 _NOTHING = -750.0  # a log whose number is 0 as a float
 
 
@@ -45,25 +48,27 @@ class Points:
         self._factors: list[Factor] | None = None
         if is_large(*self._formulas):
             try:
-                smaller, formulas = shrunk(network, self._formulas)
-                self._factors, self._formulas = smaller.marginals(axes_of(*formulas)), formulas
+                smaller, parts = shrunk(network, self._formulas)
+                self._factors, self._formulas = smaller.marginals(axes_of(*parts)), parts
             except TooLargeError:
                 pass  # the parts are tied together too closely to gain by it
         self._axes = axes_of(*self._formulas)
-        limit = limits.EXACT_CELLS if network.exact else limits.QUERY_POINTS
-        if (count := cell_count(self._axes)) > limit:
-            names = listed(list(dict.fromkeys(axis.name for axis in axes_of(*formulas, condition))))
-            cause = f"this joins {names} into {count:,} points, past the limit of {limit:,}"
-            raise TooLargeError(cause, None, "use coarser grids, or work from the draws of `bayes sample`")
+        self._names = list(dict.fromkeys(axis.name for axis in axes_of(*formulas, condition)))
 
-    def _slabs(self) -> Iterator[tuple[Cells, Weights, list[Array]]]:
+    def _slabs(self, box: Slab | None = None) -> Iterator[tuple[Cells, Weights, list[Array]]]:
         """The cells, their weights [row, point] under the condition, and each formula's values [point]."""
         axes, network = self._axes, self._network
+        count = (
+            math.prod([len(range(axis.size)[box.get(axis, slice(None))]) for axis in axes]) if box else cell_count(axes)
+        )
+        if count > (limit := limits.EXACT_CELLS if network.exact else limits.QUERY_POINTS):
+            cause = f"this joins {listed(self._names)} into {count:,} points, past the limit of {limit:,}"
+            raise TooLargeError(cause, None, _COARSER)
         if self._factors is None:
             self._factors = (
                 [Factor(axes, network.joint(axes))] if cell_count(axes) <= SMALL else network.marginals(axes)
             )
-        for slab in slabs(axes, _SLAB // max(len(factor.weights) for factor in self._factors)):
+        for slab in slabs(axes, _SLAB // max(len(factor.weights) for factor in self._factors), box):
             cells = Cells.grid(axes, network.exact, slab)
             weights = product(self._factors, axes, slab).flat()
             columns = []
@@ -124,17 +129,26 @@ class Points:
         between = moments.covariance(means[0], means[-1], (moments.mean(means[0]), moments.mean(means[-1])))
         return np.asarray(moments.mean(within) + between)
 
-    def ranked(self) -> Ranked:
+    def _bulk(self) -> Slab:
+        """Each parameter's values but for the negligible ones at its ends."""
+        box = {}
+        for axis in (axis for axis in self._axes if axis.rank[0] >= 0):
+            weighty = np.flatnonzero((self._network.joint((axis,)).logs() > _NEGLIGIBLE).any(0))
+            box[axis] = slice(weighty[0], weighty[-1] + 1)
+        return box
+
+    def ranked(self, needs_ends: bool = True) -> Ranked:
         formula = self._formulas[0]
         if formula.op == "axis" and not self._has_condition:
             return Ranked(formula.value.domain.numbers(self._network.exact), self._network.joint((formula.value,)))
         parts, size = [], 0
-        for cells, weights, (values,) in self._slabs():
+        may_trim = is_large(formula) and not (needs_ends or self._has_condition or self._network.exact)
+        for cells, weights, (values,) in self._slabs(self._bulk() if may_trim else None):
             slack = ROUNDING * cells.flat(floats(cells.magnitude(formula)))
             parts.append(merged(values, weights, slack))
             if (size := size + len(parts[-1][0])) > limits.GRID_CELLS:
                 cause = f"this takes more than the limit of {limits.GRID_CELLS:,} different values"
-                raise TooLargeError(cause, None, "use coarser grids, or work from the draws of `bayes sample`")
+                raise TooLargeError(cause, None, _COARSER)
         values, weights = parts[0]
         if len(parts) > 1:
             values = np.concatenate([values for values, _ in parts])

@@ -9,11 +9,11 @@ import numpy as np
 
 from bayescli.answers.mixture import Mixture, solve
 from bayescli.answers.points import Points, UndefinedError, axes_of, impossible_condition, is_large
-from bayescli.answers.statistics import Ranked, root
+from bayescli.answers.statistics import Ranked, compared, root
 from bayescli.answers.unseen import MissingCovariateError, Need, Unseen, unseen_variables
 from bayescli.answers.values import Values, is_undefined, joined, objects
 from bayescli.engines.enumeration import Enumeration
-from bayescli.engines.factors import first_peak
+from bayescli.engines.factors import Factor, first_peak
 from bayescli.engines.laws import is_discrete
 from bayescli.engines.posterior import Posterior
 from bayescli.engines.quadrature import LEVELS
@@ -22,14 +22,17 @@ from bayescli.model.axes import Array, Axis, TooLargeError
 from bayescli.model.cells import Cells
 from bayescli.model.distributions import IrrationalError
 from bayescli.model.errors import InputError, UntrustedError, quoted
-from bayescli.model.formula import Field, Formula, call, number, value_of
+from bayescli.model.formula import COMPARISONS, Field, Formula, call, number, value_of
 from bayescli.model.problem import Model
 from bayescli.model.queries import Query
 from bayescli.model.rationals import floats, quotient
 from bayescli.model.weights import Weights
 
-_SETTLED = 1e-9
+_SETTLED = 1e-7  # each level about doubles the digits, so the last is far closer than its change
 _TRUSTED = 1e-6
+_CONVERGING = 1e-2
+_FAR_TAIL = Fraction(1, 10**12)
+_MOST_PIECES = 10
 _HALF = Fraction(1, 2)
 
 
@@ -49,6 +52,9 @@ def answer(query: Query, engine: Enumeration, posterior: Posterior) -> Values:
     except UndefinedError as error:
         raise UndefinedError(f"{quoted(query.text)} is undefined: {error.cause}", query.place, error.remedy) from None
     except InputError as error:
+        if query.plugin == "mean" and "must be a whole number" in error.cause:
+            cause = f"{quoted(query.text)} cannot plug in the mean: {error.cause.rpartition(': ')[2]}"
+            raise InputError(cause, query.place, "use plugin=map, or the full predictive") from None
         error.place = error.place or query.place
         raise
     return values
@@ -134,6 +140,12 @@ class _Question:
         means = {axis: number(Points(posterior.network, [value_of(axis)]).mean().tolist()[0]) for axis in axes}
         return fixed(formula, means, {})
 
+    def _plugged_urn(self, chances: Factor) -> Factor:
+        if self._query.plugin != "map":
+            raise InputError("an urn's counts have no mean to plug in", None, "use plugin=map")
+        peak = self._posterior.peak_with(chances.axes)
+        return Factor((), chances.weights[(slice(None), *(peak[axis] for axis in chances.axes))])
+
     def _take_exact_values(self, condition: Formula) -> None:
         """`| next x == 3.2` has probability 0 for a continuous x, and means one more observation."""
         for part in condition.args if condition.op == "and" else [condition]:
@@ -165,13 +177,27 @@ class _Question:
         """And whether they are approximate."""
         if not (variables := self._variables(formulas)):
             return Points(self._network, formulas, self._condition), False
-        unseen = Unseen(self._engine, self._posterior, self._network, self._bound, level)
+        unseen = Unseen(
+            self._engine,
+            self._posterior,
+            self._network,
+            self._bound,
+            level,
+            self._plugged_urn if self._query.plugin else None,
+        )
         distinct = list(dict.fromkeys(formulas))
         expanded = unseen.expanded(distinct, variables, need, self._condition)
         subjects = [expanded[distinct.index(formula)] for formula in formulas]
         return Points(unseen.network, subjects, expanded[-1] if self._condition else None), unseen.is_approximate
 
-    def _settled(self, formulas: Sequence[Formula], need: Need, measure: Callable[[Points], Array]) -> Array:
+    def _settled(
+        self,
+        formulas: Sequence[Formula],
+        need: Need,
+        measure: Callable[[Points], Array],
+        aim: float = _SETTLED,
+        enough: float = _TRUSTED,
+    ) -> Array:
         """Refined until it stops changing, where the variables' values could not all be taken exactly."""
         before, change = None, np.inf
         for level in LEVELS:
@@ -179,7 +205,7 @@ class _Question:
                 points, is_approximate = self._points(formulas, need, level)
                 now = measure(points)
             except TooLargeError:
-                if before is None or change > _TRUSTED:
+                if before is None or change > enough:
                     raise
                 return before
             if not is_approximate:
@@ -187,15 +213,22 @@ class _Question:
             if before is not None:
                 scale = np.maximum(1, np.abs(now)) if need == "distribution" else np.abs(now)  # masses are logs
                 change = float(np.where(now == before, 0, np.abs(now - before) / scale).max())
-                if not change > _SETTLED:
+                if not change > aim:
                     return now
             before = now
-        if change > _TRUSTED:
-            cause = f"{quoted(self._query.text)} does not settle as more of its tail is taken in"
-            raise UntrustedError(cause, None, "it may be infinite, or not exist; `bayes sample` gives draws to look at")
+        if change > enough:
+            cause = f"{quoted(self._query.text)} does not settle as its sum or integral is refined"
+            raise UntrustedError(
+                cause, None, "it may not exist, or the formula may jump too often; work from `bayes sample`"
+            )
         return now
 
     def _masses(self, event: Formula) -> Weights:
+        if event.op in COMPARISONS and is_large(event) and not (event.fields or self._condition or self._exact):
+            left, right = event.args
+            are_plain = all(len(side.axes) == 1 or (side.axes and not is_large(side)) for side in event.args)
+            if are_plain and not (left.is_wide or right.is_wide) and self._are_independent(left, right):
+                return compared(event.op, self._ranked(left, True), self._ranked(right, True))
         numbers = Cells({}, self._exact).numbers
         masses = numbers(self._settled([event], "distribution", lambda points: points.masses().data))
         if not masses.is_positive().any(-1).all():
@@ -235,7 +268,15 @@ class _Question:
             return mixture.moments()[0]
         if len(terms := self._terms(subject)) > 1:
             return reduce(add, map(self._mean, terms))
+        if self._may_diverge(subject):  # two infinite halves could cancel, and pass for a mean
+            self._settled([call("abs", subject)], "mean", Points.mean, _CONVERGING, _CONVERGING)
         return self._settled([subject], "mean", Points.mean)
+
+    def _may_diverge(self, subject: Formula) -> bool:
+        laws = [self._engine.model.variables[at].law for at in self._variables([subject])]
+        has_pole = any(node.op in ("1/", "tan", "^") and node.fields for node in subject.walk())
+        parts = (node for law in laws for node in law.walk())
+        return has_pole or any(node.op == "density" or (node.op == "family" and node.value.bulk) for node in parts)
 
     def _covariance(self, first: Formula, second: Formula) -> Array:
         if first is second and (mixture := self._mixture(first)):
@@ -266,14 +307,14 @@ class _Question:
         points, is_approximate = self._points([subject], "distribution")
         if is_approximate and needs_ends:
             raise UndefinedError("its values may have no end", None, "use a level between 0 and 1")
-        return points.ranked()
+        return points.ranked(needs_ends)
 
     def _quantiles(self, subject: Formula, levels: Sequence[Fraction]) -> list[Array]:
         mixture = self._mixture(subject)
         if mixture and not (mixture.is_discrete and (self._exact or mixture.support() is not None)):
             return [np.array([mixture.quantile(level)]) for level in levels]
         if not self._is_continuous(subject) or (self._condition and not subject.fields):
-            ranked = self._ranked(subject, needs_ends=any(level in (0, 1) for level in levels))
+            ranked = self._ranked(subject, needs_ends=any(min(level, 1 - level) < _FAR_TAIL for level in levels))
             return [ranked.quantile(level) for level in levels]
         if self._exact:
             raise IrrationalError("a quantile")
@@ -291,7 +332,15 @@ class _Question:
             return first_peak(self._network.joint((subject.value,)))
         if not (subject.fields and self._is_continuous(subject)):
             ranked = self._ranked(subject, needs_ends=level == 1)
-            return ranked.mode() if is_mode else objects(ranked.highest_density(level))
+            if is_mode:
+                return ranked.mode()
+            regions = ranked.highest_density(level)
+            if len(regions[-1]) > _MOST_PIECES:
+                warning = (
+                    f"{self._query.text} is ragged, as the grid gives neighbouring values uneven shares: use interval()"
+                )
+                self._engine.warnings[warning] = None
+            return objects(regions)
         if self._exact:
             raise IrrationalError("a density")
         if (mixture := self._mixture(subject)) is None:
@@ -305,6 +354,8 @@ class _Question:
             raise InputError(f"{kind}() takes parameters, and no condition", None, "for those, ask mode()")
         peak = self._posterior.peak_with(list(subject.axes)) if kind == "map" else self._posterior.most_likely
         if flat := next((axis for axis in subject.axes if axis not in peak), None):
-            raise UndefinedError(f"the likelihood is the same for every {flat.name}", None, "it needs observations")
+            raise UndefinedError(
+                f"the likelihood is the same for every {flat.name}", None, "no likelihood that was observed mentions it"
+            )
         values = Cells({axis: np.array([peak[axis]]) for axis in subject.axes}, self._exact).value(subject)
         return floats(values) if self._query.labels else values

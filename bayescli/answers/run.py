@@ -128,9 +128,10 @@ class Run:
     def warnings(self) -> list[str]:
         if not self._has_parameters:
             return list(self.engine.warnings)
-        from bayescli.answers.grid_warnings import grid_warnings
+        from bayescli.answers.grid_warnings import density_warnings, grid_warnings
 
-        return [*grid_warnings(self.engine, self.posterior()), *self.engine.warnings]
+        engine, posterior = self.engine, self.posterior()
+        return [*density_warnings(engine, posterior), *grid_warnings(engine, posterior), *engine.warnings]
 
     def report(self, expectations: Sequence[Expectation], warnings: Sequence[str], predicts: bool) -> Report:
         posterior, answers, engine = self.posterior(), self.answers(), self.engine
@@ -208,6 +209,8 @@ class Run:
             remedy = "what would allow it is ruled out by the priors or by other observations"
         elif any(isinstance(fact, Outcome) and fact.variable in before.drawn for fact in step.counts()):
             remedy = "no hypothesis has that many left, as draws are not put back"
+        elif step.numbers.size and step.numbers[0, 0] % 1 and self._is_counted(step):
+            remedy = "its family gives only whole numbers"
         else:
             remedy = "its likelihood is 0 under each of them"
         cause = f"{quoted(step.texts()[0])} is impossible under every hypothesis"
@@ -215,6 +218,10 @@ class Run:
         return ImpossibleError(
             cause, step.origin.place(int(step.positions[0])), f"{remedy}: check the observation and {suspect}"
         )
+
+    def _is_counted(self, step: Batch) -> bool:
+        law = self.engine.likelihoods.formula(step.kinds[step.order[0]][0])
+        return law is not None and law.op == "family" and bool(law.value.is_discrete)
 
     def _steps(
         self, batch: Batch | None, counts: Counts, path: Posterior, answers: Sequence[Values] | None = None

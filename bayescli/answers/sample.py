@@ -71,7 +71,7 @@ class Draws:
             outcomes = range(len(engine.model.variables[position].outcomes or ()))
             chances = [engine.next_chance(self._posterior, position, law, frozenset([at])).at(cells) for at in outcomes]
             return Listed(cells, np.array(outcomes), chances).draw(random, (size,))
-        distribution = engine.likelihoods.laws.at(law, cells)
+        distribution = engine.likelihoods.laws.at(law, cells, predicts=True)
         is_known = np.all([values == values for values in cells.fields.values()], axis=0)
         possibility = distribution.possibility()
         engine.checked(law, cells, possibility.where(is_known, possibility.ones(1)))

@@ -1,15 +1,18 @@
 """Summaries of weighted values. Weights are [row, point], and add up to 1 in each row."""
 
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import add
 
 import numpy as np
 
 from bayescli.engines.factors import TIED_WITHIN, first_peak
 from bayescli.model import rationals
 from bayescli.model.axes import Array
+from bayescli.model.distributions import ROUNDING
+from bayescli.model.formula import COMPARISONS
 from bayescli.model.rationals import floats
-from bayescli.model.weights import Weights
+from bayescli.model.weights import Logs, Weights
 
 _NOISE = 1e-14
 
@@ -118,6 +121,21 @@ class Ranked:
             edges[:, 1] -= 1
             regions.append(self.values[edges].tolist())
         return regions
+
+
+def compared(op: str, left: Ranked, right: Ranked) -> Weights:
+    """[row, 2]: the chance that a comparison of two independent quantities is true, and false. It takes a search for
+    each value of one, and not a look at every pair."""
+    slack = np.where(np.isfinite(left.values), 2 * ROUNDING * np.abs(left.values), 0.0)
+    first, end = right.values.searchsorted(left.values - slack), right.values.searchsorted(left.values + slack, "right")
+    logs = np.pad(right.weights.data, ((0, 0), (1, 1)), constant_values=-np.inf)
+    below, above = np.logaddexp.accumulate(logs, 1), np.logaddexp.accumulate(logs[:, ::-1], 1)[:, ::-1]
+    parts = {1: Logs(below[:, first]), 0: Logs(logs[:, first + 1]).only(end > first), -1: Logs(above[:, end + 1])}
+    masses = [
+        (left.weights * reduce(add, (part for sign, part in parts.items() if COMPARISONS[op](sign, 0) == truth))).sum()
+        for truth in (True, False)
+    ]
+    return Logs.join(masses, 1)
 
 
 def groups(values: Array, slack: Array | None) -> tuple[Array, Array, Array]:

@@ -21,9 +21,10 @@ from bayescli.model.axes import Array, cell_count, number_text
 from bayescli.model.cells import Cells
 from bayescli.model.errors import InputError, Place, quoted
 from bayescli.model.formula import Formula
+from bayescli.model.labels import same_label
 from bayescli.model.problem import Model, Outcome, Reading
 from bayescli.model.queries import Given
-from bayescli.model.weights import Mask, Weights
+from bayescli.model.weights import Counts, Mask, Weights
 from bayescli.parse.vocabulary import Vocabulary
 
 
@@ -94,8 +95,10 @@ def choose_turns(model: Model, names: Sequence[str], depth: int, file: Place) ->
 class ObservedPath:
     """Each level takes the next observation of its own variable: a number, or the position of an outcome."""
 
-    def __init__(self, turns: Sequence[int]) -> None:
+    def __init__(self, model: Model, turns: Sequence[int], given: Given) -> None:
+        self._model = model
         self._turns = turns
+        self._given = given
         self._seen: dict[int, list[float]] = {variable: [] for variable in turns}
 
     def watch(self, batches: Iterable[Batch | None]) -> Iterator[Batch | None]:
@@ -106,12 +109,25 @@ class ObservedPath:
                 batch.facts() if batch and any(len(seen) < depth for seen in self._seen.values()) else ()
             ):
                 if isinstance(fact, Outcome | Reading) and fact.variable in self._seen:
-                    found += [
-                        (row, fact.variable, _value(fact, numbers, at)) for at, row in enumerate(rows[:depth].tolist())
-                    ]
+                    alike = self._are_as_given(fact, numbers, len(rows))[:depth].tolist()
+                    found += [(int(rows[at]), fact.variable, _value(fact, numbers, at)) for at in alike]
             for row, variable, value in sorted(found):
                 self._seen[variable] += [value] * min(int(batch.times[row]) if batch else 0, depth)
             yield batch
+
+    def _are_as_given(self, fact: Outcome | Reading, numbers: Array | None, count: int) -> Counts:
+        """Which of its rows have the covariates that the tree is drawn at."""
+        needs = self._model.variables[fact.variable].needs
+        labels = zip(
+            (need for need in needs if need.is_label), fact.labels if isinstance(fact, Reading) else (), strict=True
+        )
+        is_same = np.full(
+            count, all(need not in self._given or same_label(text, self._given[need].value) for need, text in labels)
+        )
+        for column, need in enumerate(reversed([need for need in needs if not need.is_label]), 1):
+            if need in self._given and numbers is not None:
+                is_same &= numbers[:, -column].astype(float) == float(self._given[need].value)
+        return np.flatnonzero(is_same)
 
     def values(self) -> list[float]:
         remaining = {variable: iter(seen) for variable, seen in self._seen.items()}

@@ -19,9 +19,9 @@ from bayescli.engines.laws import is_discrete, is_listed
 from bayescli.engines.network import Network
 from bayescli.engines.posterior import Posterior
 from bayescli.engines.quadrature import edges, node_count, nodes
-from bayescli.model.axes import Array, Axes, helper_axis, in_order, refuse_large
+from bayescli.model.axes import Array, Axes, TooLargeError, cell_count, helper_axis, in_order, refuse_large
 from bayescli.model.cells import Cells
-from bayescli.model.distributions import Distribution, IrrationalError, floor
+from bayescli.model.distributions import Distribution, FamilyAt, IrrationalError, floor
 from bayescli.model.errors import InputError, listed, quoted
 from bayescli.model.formula import Field, Formula, position_of, table
 from bayescli.model.problem import Model
@@ -32,6 +32,7 @@ from bayescli.model.weights import Logs, Weights
 Need = Literal["mean", "spread", "distribution"]
 Bind = Callable[[Formula, Mapping[Field, Formula]], Formula]
 _WORTH_TRIMMING = 2000
+_WORTH_AVERAGING = 1 << 23
 
 
 def unseen_variables(model: Model, fields: frozenset[Field], given: Mapping[Field, object]) -> list[int]:
@@ -62,7 +63,17 @@ class MissingCovariateError(InputError):
 
 
 class Unseen:
-    def __init__(self, engine: Enumeration, posterior: Posterior, network: Network, bind: Bind, level: int) -> None:
+    def __init__(
+        self,
+        engine: Enumeration,
+        posterior: Posterior,
+        network: Network,
+        bind: Bind,
+        level: int,
+        plug: Callable[[Factor], Factor] | None = None,
+    ) -> None:
+        """`plug` sets the parameters of an urn's chances, which come from no formula that `bind` could set them in."""
+        self._plug = plug
         self._engine = engine
         self._posterior = posterior
         self._bind = bind
@@ -77,6 +88,8 @@ class Unseen:
         model = self._engine.model
         given: dict[Field, Formula] = {}
         formulas = [*formulas, *([condition] if condition else [])]
+        if len(variables) > 1 and not any(model.variables[at].needs for at in variables):
+            variables = sorted(variables, key=self._width)
         for turn, position in enumerate(variables):
             variable = model.variables[position]
             field, law = Field(variable.name), self._bind(variable.law, given)
@@ -96,12 +109,21 @@ class Unseen:
             elif is_plain and not feeds and need != "distribution":
                 value = self._two_points(variable.name, law, need)
             elif is_discrete(law):
-                value = self._every_value(variable.name, law)
+                is_alone = len(variables) == 1 and not any(formula.axes for formula in formulas)
+                value = self._every_value(variable.name, law, is_alone)
             else:
                 value = self._nodes(variable.name, law, points)
             given[field] = value
             formulas = [self._bind(formula, {field: value}) for formula in formulas]
         return formulas
+
+    def _width(self, position: int) -> float:
+        """The last variable gets its exact tails, which smooth the sum over the others best if it is the widest."""
+        law = self._bind(self._engine.model.variables[position].law, {})
+        if is_discrete(law) or self.network.exact:
+            return 0.0
+        middle = Cells({axis: np.array([self.network.joint((axis,)).data[0].argmax()]) for axis in law.axes})
+        return float(self._engine.likelihoods.laws.at(law, middle).bulk()[1].flat[0])
 
     def _child(self, name: str, axes: Axes, weights: Weights, values: Array) -> Formula:
         """Weights are [point, row, *axes]; values are the same, or [point]."""
@@ -121,9 +143,15 @@ class Unseen:
         self, name: str, law: Formula, others: Sequence[Formula], size: int
     ) -> tuple[Axes, Cells, Distribution]:
         axes = in_order(law.axes.union(*(other.axes for other in others)))
-        refuse_large((helper_axis(name, size), *axes), self.network.exact)
+        try:
+            refuse_large((helper_axis(f"next {name}", size), *axes), self.network.exact)
+        except TooLargeError as error:
+            error.remedy = "use coarser grids, or work from the draws of `bayes sample`"
+            raise
         cells = Cells.grid(axes, self.network.exact)
-        return axes, cells, self._engine.likelihoods.laws.at(law, cells)
+        distribution = self._engine.likelihoods.laws.at(law, cells, predicts=True)
+        self._engine.note_unobservable(law, self.network, cells, ~distribution.possibility().is_positive())
+        return axes, cells, distribution
 
     def _outcomes(self, position: int, law: Formula, count: int, tests: list[Array] | None) -> Formula:
         """A point for each group of outcomes that no test tells apart."""
@@ -139,26 +167,27 @@ class Unseen:
             is_rest = not any(signature) and len(groups) > 1
             outcomes = frozenset(range(count)).difference(members) if is_rest else frozenset(members)
             factors.append(self._engine.next_chance(self._posterior, position, law, outcomes, is_rest))
+        factors = list(map(self._plug, factors)) if self._plug and factors[0].axes else factors
         weights = factors[0].weights.stack([factor.weights for factor in factors])
         weights = weights if self.network.exact else Logs(weights.logs())
         name = self._engine.model.variables[position].name
         return self._child(name, factors[0].axes, weights, np.array([members[0] for members in groups.values()]))
 
     def _stretches(self, name: str, law: Formula, points: Sequence[Formula]) -> Formula:
-        axes, cells, distribution = self._law_at(name, law, points, 2 * len(points) + 1)
-        is_whole = distribution.is_discrete or law.op == "cases"
+        axes, cells, distribution = self._law_at(name, law, points, 2 * len(points) + 3)
+        is_whole = distribution.is_discrete
+        has_points = is_whole or not isinstance(distribution, FamilyAt)
         bounds = [floats(bound) for bound in distribution.bounds()]
         padding = cells.constant(0).reshape([1] * len(cells.shape))
-        low, high = (
-            padding + _rational(end, cells)
-            for end in (np.nanmin(bounds[0]) - is_whole, np.nanmax(bounds[1]) + is_whole)
-        )
+        low, high = (padding + _rational(end, cells) for end in (np.nanmin(bounds[0]), np.nanmax(bounds[1])))
         ends = edges(low, high, [cells.whole(point) + padding for point in points])
         weights, values = [], []
-        for at, (first, last) in enumerate(pairwise(ends)):
-            if at and is_whole:
-                weights.append(distribution.between(first, first, "[]").only(first > ends[at - 1]))
-                values.append(first)
+        for at, end in enumerate(ends if has_points else ()):
+            is_new = (end > ends[at - 1] if at else True) & (np.abs(end) < np.inf)
+            if is_new.any():
+                weights.append(distribution.between(end, end, "[]").only(is_new))
+                values.append(np.where(is_new, end, 0))
+        for first, last in pairwise(ends):
             weights.append(distribution.between(first, last, "()").only(last > first))
             whole = floor(first) + 1  # a formula may have no value between a discrete variable's own
             values.append(np.where(is_whole & (whole < last) & (first > -np.inf), whole, _inside(first, last)))
@@ -182,7 +211,7 @@ class Unseen:
         values = np.broadcast_arrays(np.where(variance < np.inf, mean - step, mean), mean + variance / step)
         return self._child(name, axes, possible.stack(chances), np.stack(values))
 
-    def _every_value(self, name: str, law: Formula) -> Formula:
+    def _every_value(self, name: str, law: Formula, is_alone: bool) -> Formula:
         mixture = Mixture(self._engine, self.network, law)
         listed_points, (low, high) = mixture.support(), mixture.bounds()
         is_trimmed = (
@@ -195,6 +224,15 @@ class Unseen:
             low, high = mixture.quantile(beyond), mixture.quantile(1 - beyond)
             self.is_approximate |= (low, high) != mixture.bounds()
         size = len(listed_points) if listed_points is not None and is_listed(law) else int(min(high - low + 1, 1e30))
+        if (
+            is_alone
+            and listed_points is None
+            and not self.network.exact
+            and size * cell_count(law.axes) > _WORTH_AVERAGING
+        ):
+            refuse_large((helper_axis(name, size),), exact=False)
+            whole = np.arange(low, high + 1)  # nothing else in the query needs to know the cell, so it is averaged out
+            return self._child(name, (), Logs.lift(mixture.chances(whole))[:, None], whole)
         axes, cells, distribution = self._law_at(name, law, (), size)
         points = (
             listed_points
@@ -224,7 +262,13 @@ class Unseen:
             law, cells, (distribution.density(values) * Logs(log_widths)).only(log_widths > -np.inf)
         )
         total = weights.sum(0)
-        return self._child(name, axes, (weights / total).only(total.is_positive()), values)
+        weights = (weights / total).only(total.is_positive())
+        if (is_point := distribution.possibility().is_positive() & ~total.is_positive()[0]).any():
+            weights.data[0], values = (
+                np.where(is_point, 0.0, weights.data[0]),
+                np.where(is_point, distribution.moments()[0], values),
+            )
+        return self._child(name, axes, weights, values)
 
 
 def _tests(formulas: Sequence[Formula], field: Field) -> list[Array] | None:

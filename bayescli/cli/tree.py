@@ -35,7 +35,7 @@ def show_tree(
     # From the prior, observations only mark a path, and there may be too many of them for fractions.
     options = options._replace(exact=exact and shape.after, asked_about=frozenset(field.name for field in given))
     sources = Sources(problem, options, tell)
-    observed, run = ObservedPath(turns), Run(Enumeration(model, options.exact))
+    observed, run = ObservedPath(model, turns, given), Run(Enumeration(model, options.exact))
     run.absorb_all(observed.watch(sources.batches()))
     posterior = run.posterior()
 
@@ -48,6 +48,7 @@ def show_tree(
     except MissingCovariateError as error:
         error.remedy = f"add --at {error.remedy}, or pick another --variable"
         raise
+    engine.unknowns.refuse_unobserved_members()
     tree = Tree(beliefs(root, tabled_axes(engine)), shape.after, levels)
 
     warnings = [*problem.warnings, *sources.warnings(), *engine.warnings]

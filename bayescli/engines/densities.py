@@ -1,7 +1,7 @@
 """A distribution given by a formula, with or without its support."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, reduce
 from itertools import pairwise
 from operator import add
@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from bayescli.engines.blends import as_blend
 from bayescli.engines.finite import Finite
 from bayescli.engines.quadrature import LEVELS, edges, node_count, nodes
 from bayescli.model.axes import Array, number_text
 from bayescli.model.cells import Cells
-from bayescli.model.distributions import ROUNDING, Distribution, IrrationalError
+from bayescli.model.distributions import ROUNDING, Distribution, FamilyAt, IrrationalError
 from bayescli.model.errors import InputError, UntrustedError, quoted
 from bayescli.model.formula import Formula
 from bayescli.model.rationals import floats
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from numpy.random import Generator
 
 _SETTLED = 1e-9
+_LEVEL_FOR_SLIVERS = 4
 _NORMALISED_WITHIN = 1e-6
 
 
@@ -41,7 +43,7 @@ def _is_normalised(total: Weights) -> Array:
 def _mass_fault(total: Weights, verb: str) -> str:
     if _is_normalised(total).all():
         return ""
-    mass = number_text(np.exp(total.logs()).flat[0]).replace("nan", "no number")
+    mass = f"{np.exp(total.logs()).flat[0]:.8g}".replace("nan", "no number")
     return f"the formula {verb} to {mass} over its support, and not to 1"
 
 
@@ -103,9 +105,34 @@ class FormulaOnRange(Distribution):
 
     def cuts(self) -> list[Array]:
         known = self._cells.fields.keys()
-        return [
+        return [point for _, one in self._blend for point in (one.bulk()[0], *one.bounds())] + [
             self._cells.value(cut) for cut in cuts(self._node.args[0], self._node.value[0])[0] if cut.fields <= known
         ]
+
+    @cached_property
+    def _blend(self) -> list[tuple[Weights, FamilyAt]]:
+        """Empty unless the formula is a mixture of families."""
+        parts = as_blend(self._node.args[0], self._node.value[0]) or []
+        blend = [(self._cells.weight(weight), self._cells.family(family)) for weight, family in parts]
+        return blend if all(weight.is_finite().all() for weight, _ in blend) else []
+
+    @cached_property
+    def _is_whole_blend(self) -> bool:
+        """A mixture that the range cuts nothing from."""
+        low, high = self.bounds()
+        ends = [family.bounds() for _, family in self._blend]
+        return bool(ends) and all((low <= first).all() and (last <= high).all() for first, last in ends)
+
+    def _mass(self, low: Array, high: Array) -> Weights:
+        if not self._blend:
+            return Logs(self._settled(low, high))
+        return reduce(add, (weight * family.between(low, high, "()") for weight, family in self._blend))
+
+    def _blended(self, values: Iterable[Array]) -> Array:
+        shares = ((weight / self._total).plain() for weight, _ in self._blend)
+        return reduce(
+            add, (np.where(share > 0, share * value, 0.0) for share, value in zip(shares, values, strict=True))
+        )
 
     def bulk(self) -> tuple[Array, Array]:
         return self._bulk
@@ -116,6 +143,11 @@ class FormulaOnRange(Distribution):
         low, high = self.bounds()
         if self._cells.exact:
             raise IrrationalError("the integral of a formula")
+        if self._is_whole_blend:
+            centre = self._blended(family.bulk()[0] for _, family in self._blend)
+            return centre, self._blended(
+                np.abs(middle - centre) + width for middle, width in (one.bulk() for _, one in self._blend)
+            )
         best, centre = np.full(1, -np.inf), np.where(np.isfinite(low), low, np.minimum(high, 0))
         for x, logs in self._pieces(low, high, np.where(np.isfinite(low), high, centre), np.ones(1), LEVELS[-2]):
             logs = np.where(logs < np.inf, logs, -np.inf)
@@ -166,6 +198,8 @@ class FormulaOnRange(Distribution):
         for level in LEVELS[1:]:
             value = self._sums(low, high, *self._bulk, level, function)[function is not None]
             is_settled = (value == before) | (np.abs(value - before) <= _SETTLED * np.maximum(1, np.abs(value)))
+            if function is None and level >= _LEVEL_FOR_SLIVERS:  # all that is left is rounding at a jump or an end
+                is_settled |= np.abs(np.exp(value) - np.exp(before)) < 1e-14
             if (is_settled | np.isnan(value)).all():
                 return value
             before = value
@@ -175,20 +209,24 @@ class FormulaOnRange(Distribution):
         return np.where(is_settled, value, np.nan)
 
     @cached_property
-    def _total(self) -> Logs:
-        return Logs(self._settled(*self.bounds()))
+    def _total(self) -> Weights:
+        return self._mass(*self.bounds())
 
     def between(self, low: Array, high: Array, ends: str) -> Weights:
         first, last = self.bounds()
-        mass = Logs(self._settled(np.maximum(low, first), np.minimum(high, last))) / self._total
+        mass = self._mass(np.maximum(low, first), np.minimum(high, last)) / self._total
         return mass.only(self._total.data != -np.inf).valid(_is_normalised(self._total))
 
     def possibility(self) -> Weights:
         return Logs.ones(1).only(self._total.is_positive()).valid(_is_normalised(self._total))
 
     def moments(self) -> tuple[Array, Array]:
-        centre, width = self._bulk
         valid = _is_normalised(self._total) & self._total.is_positive()
+        if self._is_whole_blend:
+            pairs = [family.moments() for _, family in self._blend]
+            mean = np.where(valid, self._blended(own for own, _ in pairs), np.nan)
+            return mean, self._blended(variance + np.square(own - mean) for own, variance in pairs)
+        centre, width = self._bulk
         mean = np.where(valid, centre + width * self._settled(*self.bounds(), lambda x: (x - centre) / width), np.nan)
         return mean, width**2 * self._settled(*self.bounds(), lambda x: np.square((x - mean) / width))
 

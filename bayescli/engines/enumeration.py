@@ -9,7 +9,7 @@ import numpy as np
 from bayescli.data.batch import Batch, Tally
 from bayescli.engines.factors import Factor, filled
 from bayescli.engines.likelihoods import Likelihoods
-from bayescli.engines.network import SMALL
+from bayescli.engines.network import SMALL, Network
 from bayescli.engines.posterior import Posterior, Running
 from bayescli.engines.unknowns import Unknowns
 from bayescli.model.axes import Array, Axes, cell_count, in_order
@@ -150,6 +150,14 @@ class Enumeration:
             return self.checked(law, cells, weigh(cells))
 
         return filled(in_order(law.axes), exact, checked)
+
+    def note_unobservable(self, law: Formula, network: Network, cells: Cells, is_empty: Array) -> None:
+        """A prediction supposes that there is a next value, which some cells may rule out."""
+        axes = in_order(law.axes)
+        if is_empty.any() and (is_dropped := is_empty & Factor(axes, network.joint(axes)).at(cells).is_positive()).any():
+            start, where = f"{law.place}: nothing can be observed where", cells.single(is_dropped).described()
+            if not any(warning.startswith(start) for warning in self.warnings):
+                self.warnings[f"{start} {where}: predictions leave such values out"] = None
 
     def checked(self, law: Formula, cells: Cells, weights: Weights) -> Weights:
         return self.unknowns.checked(weights, cells, lambda mask: self.likelihoods.law_fault(law, cells.single(mask)))

@@ -150,6 +150,8 @@ class RowAt(Finite):
         odd = next((value for value in values if not value >= 0), values[0] if len(values) == 1 else None)
         if odd is not None:
             return f"a probability is {number_text(odd).replace('nan', 'not a number')}, and must be between 0 and 1"
+        if not any(values):
+            return "the row adds up to 0: nothing could be observed"
         return f"the row adds up to {number_text(sum(values))}, and must add up to 1 or be all whole numbers"
 
 

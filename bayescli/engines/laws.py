@@ -11,7 +11,7 @@ from bayescli.model.axes import Array
 from bayescli.model.cells import Cells
 from bayescli.model.distributions import Distribution
 from bayescli.model.errors import InputError
-from bayescli.model.formula import Formula
+from bayescli.model.formula import COMPARISONS, Formula
 from bayescli.model.weights import Weights
 
 if TYPE_CHECKING:
@@ -28,18 +28,19 @@ class Laws:
             self._columns[id(node.value)] = Columns(node.value)
         return self._columns[id(node.value)]
 
-    def at(self, node: Formula, cells: Cells) -> Distribution:
+    def at(self, node: Formula, cells: Cells, predicts: bool = False) -> Distribution:
         if node.op == "counts":
             return TableAt(self.columns(node), cells.index(node.args[0]), cells)
         if node.op == "family":
-            return cells.family(node)
+            family = cells.family(node)
+            return Collapsing(family, *collapse) if predicts and (collapse := family.collapse()) else family
         if node.op == "density":
             from bayescli.engines.densities import FormulaOnRange, FormulaOnValues
 
             return FormulaOnRange(node, cells) if node.value[1] is None else FormulaOnValues(node, cells)
         if node.op == "cases":
             which = cells.index(node.args[0])
-            parts = {at: self.at(node.args[1 + at], cells) for at in np.unique(which).tolist()}
+            parts = {at: self.at(node.args[1 + at], cells, predicts) for at in np.unique(which).tolist()}
             return Cases(which, parts) if len(parts) > 1 else parts.popitem()[1]
         row = RowAt(node, cells)
         if row.is_rescaled:
@@ -125,3 +126,38 @@ class Cases(Distribution):
 
     def draw(self, random: "Generator", shape: tuple[int, ...]) -> Array:
         return self._chosen({at: part.draw(random, shape) for at, part in self._parts.items()})
+
+
+class Collapsing(Distribution):
+    """For predictions. No observation has any density under a scale of 0, but the next one would be its centre."""
+
+    is_discrete = False
+
+    def __init__(self, spread: Distribution, is_point: Array, point: Array) -> None:
+        self._spread = spread
+        self._is_point = is_point
+        self._point = point
+        self.numbers = spread.numbers
+
+    def _pair(self, pair: tuple[Array, Array], width: float) -> tuple[Array, Array]:
+        return np.where(self._is_point, self._point, pair[0]), np.where(self._is_point, width, pair[1])
+
+    def density(self, x: Array) -> Weights:
+        return self._spread.density(x)
+
+    def between(self, low: Array, high: Array, ends: str) -> Weights:
+        is_inside = COMPARISONS[">=" if ends[0] == "[" else ">"](self._point, low)
+        is_inside = is_inside & COMPARISONS["<=" if ends[1] == "]" else "<"](self._point, high)
+        return self.numbers.ones(1).only(is_inside).where(self._is_point, self._spread.between(low, high, ends))
+
+    def moments(self) -> tuple[Array, Array]:
+        return self._pair(self._spread.moments(), 0.0)
+
+    def bounds(self) -> tuple[Array, Array]:
+        return self._spread.bounds()
+
+    def bulk(self) -> tuple[Array, Array]:
+        return self._pair(self._spread.bulk(), 0.0)
+
+    def draw(self, random: "Generator", shape: tuple[int, ...]) -> Array:
+        return np.where(self._is_point, self._point, self._spread.draw(random, shape))

@@ -69,7 +69,10 @@ class Likelihoods:
             return Factor(axes, self._constants(fact)[None])
         if isinstance(fact, Outcome) and formula.op == "counts":
             return Factor(axes, self.laws.columns(formula).chance_of(frozenset([fact.value]), False, self._exact)[None])
-        return self._filled(fact, numbers, lambda cells: self.at(fact, formula, cells, numbers), 4 * BLOCK)
+        factor = self._filled(fact, numbers, lambda cells: self.at(fact, formula, cells, numbers), 4 * BLOCK)
+        if isinstance(fact, Evidence):
+            self._unknowns.note_constraint(factor)
+        return factor
 
     def total(self, fact: Reading, numbers: Array, counts: Counts) -> Factor:
         """The product over all rows, each so many times."""

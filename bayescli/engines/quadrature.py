@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bayescli.model.axes import Array
+from bayescli.model.distributions import ROUNDING
 from bayescli.model.special import log_logistic
 
 LEVELS = range(7)
@@ -17,8 +18,9 @@ LEVELS = range(7)
 
 def edges(low: Array, high: Array, cuts: Sequence[Array]) -> Array:
     """[edge, …]: both ends, with the cuts in order between them."""
+    high = np.maximum(low, high)
     inner = [np.minimum(np.maximum(np.where(cut == cut, cut, high), low), high) for cut in cuts]
-    return np.sort(np.stack(np.broadcast_arrays(low, *inner, np.maximum(low, high))), axis=0)
+    return np.sort(np.stack(np.broadcast_arrays(low, *inner, high)), axis=0)
 
 
 def node_count(level: int) -> int:
@@ -42,5 +44,6 @@ def nodes(low: Array, high: Array, width: Array, level: int, which: slice = slic
         distance = width * np.exp(push / 2)
         x = np.where(np.isfinite(span), x, np.where(np.isfinite(low), low + distance, high - distance))
         log_weights = np.where(np.isfinite(span), log_weights, np.log(distance / 2) + log_slope)
-    is_inside = (x > low) & (x < high)
+    margin = 3 * ROUNDING * np.abs(x)  # nearer than this, a comparison could not tell the node from the end
+    is_inside = (x - low > margin) & (high - x > margin)
     return x, np.where(is_inside, log_weights, -np.inf)

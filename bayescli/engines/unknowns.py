@@ -14,19 +14,13 @@ from bayescli.model.cells import Cells
 from bayescli.model.distributions import IrrationalError
 from bayescli.model.errors import InputError, Place, quoted
 from bayescli.model.formula import Field, Formula, label, number, position_of, table, value_of
-from bayescli.model.labels import Labels, fold
+from bayescli.model.labels import Labels, label_key, same_label
 from bayescli.model.problem import Model, Parameter
-from bayescli.model.weights import Weights, numbers_for
+from bayescli.model.weights import Fractions, Weights, numbers_for
 from bayescli.parse.typos import is_slip
 
 _MOST_CUT_OFF = 0.1
-
-
-def _key(text: str) -> str:
-    """Labels in fields match as outcomes do; and 2.0, as a program writes it, is 2."""
-    text = fold(text)
-    whole, point, zeros = text.partition(".")
-    return whole if point and whole.lstrip("-").isdigit() and not zeros.strip("0") else text
+_MOST_CONSTRAINTS = 4
 
 
 def substituted(
@@ -70,6 +64,7 @@ class Unknowns:
         self._observed: dict[str, str] = {}  # labels that observations had, by their key
         self._mentions: dict[Axis, Place | None] = {}
         self._priors: dict[Axis, Conditional] = {}
+        self._constraints: list[Factor] = []
         self.network = Network({}, self._prior, exact)
 
     def owner(self, axis: Axis) -> Parameter:
@@ -82,13 +77,18 @@ class Unknowns:
         reached = (axis for one in self.network.ancestry(touched) for axis in one.children)
         return tuple(sorted(dict.fromkeys([*self.declared, *reached]), key=lambda axis: axis.rank[0]))
 
+    def note_constraint(self, evidence: Factor) -> None:
+        """Evidence such as `a + b <= 1` is how a prior is cut to a region."""
+        if len(self._constraints) < _MOST_CONSTRAINTS and not evidence.weights.is_positive().all():
+            self._constraints.append(evidence)
+
     def note_observed(self, text: str) -> None:
-        self._observed.setdefault(_key(text), text)
+        self._observed.setdefault(label_key(text), text)
 
     def refuse_unobserved_members(self) -> None:
         for axis, place in self._mentions.items():
             parameter, text = self._owners[axis]
-            if self._observed and _key(text) not in self._observed:
+            if self._observed and label_key(text) not in self._observed:
                 remedy = Labels(dict.fromkeys(self._observed.values())).advice(text, "labels")
                 raise InputError(
                     f"there is no {axis.name}: no observation has {parameter.field} = {text}", place, remedy
@@ -118,11 +118,11 @@ class Unknowns:
         text, other = node.args[0].value, node.args[1]
         if other.op != "label":
             return table(np.arange(len(node.value)) == node.value.find(text), other)
-        if _key(text) != _key(other.value) and is_slip(text, other.value):
+        if not same_label(text, other.value) and is_slip(text, other.value):
             self._warnings[
                 f"{node.place}: the observed label {quoted(text)} is not {quoted(other.value)}, but looks like it"
             ] = None
-        return number(int(_key(text) == _key(other.value)))
+        return number(int(same_label(text, other.value)))
 
     def _member(self, parameter: Parameter, text: str, place: Place | None) -> Axis:
         if parameter.members:
@@ -131,7 +131,7 @@ class Unknowns:
                     f"there is no {parameter.name}[{text}]", place, parameter.members.advice(text, "labels")
                 )
             return parameter.axes[position]
-        key = _key(text)
+        key = label_key(text)
         if (parameter.name, key) not in self._members:
             if len(self._members) >= limits.GROUPS:
                 cause = f"{quoted(parameter.field)} goes past the limit of {limits.GROUPS:,} labels"
@@ -149,15 +149,18 @@ class Unknowns:
     def checked(
         self, weights: Weights, cells: Cells, explain: Callable[[Array], InputError], own: Axis | None = None
     ) -> Weights:
-        """A weight that is undefined or infinite is an error, except where the prior is 0 anyway."""
+        """A weight that is undefined or infinite is an error, except where the prior or a constraint is 0 anyway."""
         is_valid = weights.is_finite()
         if not is_valid.all():
             axes = in_order(axis for axis in cells.positions if axis is not own and axis in self._owners)
             is_faulty = ~is_valid & Factor(axes, self.network.joint(axes)).at(cells).is_positive()
+            for constraint in self._constraints:
+                if cells.positions.keys() >= set(constraint.axes):
+                    is_faulty = is_faulty & constraint.at(cells).is_positive()
             if is_faulty.any():
                 raise explain(is_faulty)
             weights = weights.only(is_valid)
-        if self._exact and not rationals.is_rational(weights.data):
+        if isinstance(weights, Fractions) and not rationals.is_rational(weights.data):
             raise IrrationalError("a prior or a likelihood here")
         return weights
 

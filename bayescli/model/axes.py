@@ -146,16 +146,16 @@ def refuse_large(axes: Axes, exact: bool, place: Place | None = None) -> None:
         raise TooLargeError(cause, place, "give these fewer values" + ", or leave out --exact" * exact)
 
 
-def slabs(axes: Axes, most_cells: int) -> Iterator[Slab]:
-    """Cuts a grid into boxes of at most so many cells, keeping the later axes whole."""
-    if cell_count(axes) <= max(1, most_cells):
-        yield {}
+def slabs(axes: Axes, most_cells: int, box: Slab | None = None) -> Iterator[Slab]:
+    """Cuts a grid, or a box within it, into boxes of at most so many cells, keeping the later axes whole."""
+    box = box or {}
+    spans = [range(axis.size)[box.get(axis, slice(None))] for axis in axes]
+    if math.prod(map(len, spans)) <= max(1, most_cells):
+        yield box
         return
-    first, inner = axes[0], cell_count(axes[1:])
-    step = max(1, most_cells // inner)
-    for start in range(0, first.size, step):
-        for rest in slabs(axes[1:], most_cells):
-            yield {first: slice(start, start + step), **rest}
+    step = max(1, most_cells // math.prod(map(len, spans[1:])))
+    for start in spans[0][::step]:
+        yield from slabs(axes[1:], most_cells, {**box, axes[0]: slice(start, min(start + step, spans[0].stop))})
 
 
 def slab_index(axes: Axes, slab: Slab) -> tuple[slice, ...]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import reduce
-from operator import add
+from operator import add, mul, sub
 from typing import Any
 
 import numpy as np
@@ -171,12 +171,13 @@ class Cells:
     def _times(self, product: Array, factor: Formula) -> Array:
         if factor.op == "1/":
             return rationals.quotient(product, self.value(factor.args[0]))
-        return np.asarray(product * self.value(factor))
+        return rationals.safely(mul, product, self.value(factor))
 
     def _sum_of(self, formula: Formula, is_careful: bool = False) -> Array:
         total = self.value(formula.args[0])
         for term in formula.args[1:]:
-            total = total - self.value(term.args[0]) if term.op == "neg" else total + self.value(term)
+            operation, term = (sub, term.args[0]) if term.op == "neg" else (add, term)
+            total = rationals.safely(operation, total, self.value(term))
         # 1 - p - q must be 0, and not -1e-17, where p + q is 1. Sums over data are too many to pay for that.
         if self.exact or (formula.fields and not is_careful) or (len(formula.args) == 2 and _are_plain(formula.args)):
             return total

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from operator import add, and_, mul
 from typing import TYPE_CHECKING
 
@@ -79,6 +79,10 @@ class Distribution(ABC):
 
     def support(self) -> Array | None:
         """Its points, if it lists them. Any other discrete distribution is on whole numbers."""
+        return None
+
+    def collapse(self) -> tuple[Array, Array] | None:
+        """If a scale of 0 makes it a single point at some cells: at which, and the point."""
         return None
 
     def cuts(self) -> list[Array]:
@@ -163,7 +167,11 @@ class FamilyAt(Distribution):
             weights: Weights = Logs(reduce(add, (term.log() for term in self._family.terms(x, *self._arguments))))
         else:
             self._require_rational()
-            weights = Fractions(reduce(mul, (term.exact() for term in self._family.terms(x, *self._arguments))))
+            weights = Fractions(
+                reduce(
+                    partial(rationals.safely, mul), (term.exact() for term in self._family.terms(x, *self._arguments))
+                )
+            )
         weights = weights.broadcast(np.broadcast_shapes(weights.shape, x.shape))
         return self._checked(weights, self._supports(x)).valid(x == x)
 
@@ -249,6 +257,13 @@ class FamilyAt(Distribution):
             ) from None
         return draws
 
+    def collapse(self) -> tuple[Array, Array] | None:
+        if self._family.collapse is None:
+            return None
+        scale, point = self._family.collapse(*self._arguments)
+        is_point = (scale == 0) & reduce(and_, self._validities)
+        return (is_point, np.atleast_1d(point)) if is_point.any() else None
+
     def fault(self) -> str:
         name = self._family.name
         for (argument, kind), value, valid in zip(
@@ -258,7 +273,8 @@ class FamilyAt(Distribution):
                 if isinstance(value, Chance):
                     value = np.where(value.yes.is_finite(), value.yes.plain(), 1 - value.no.plain())
                 found = number_text(floats(value).flat[0]).replace("nan", "not a number")
-                return f"the {argument} of {name} is {found}, and must be {_DEMANDS[kind]}"
+                signature = f"{name}({', '.join(self._family.parameters)})"
+                return f"the {argument} of {signature} is {found}, and must be {_DEMANDS[kind]}"
         return ""
 
     def _require_rational(self) -> None:

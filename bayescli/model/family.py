@@ -66,4 +66,5 @@ class Family(NamedTuple):
     # Arguments that may vary by row and still leave the others out of the sum: the first freely, the rest if known.
     sums_apart: tuple[str, ...] = ()
     separable: str = ""  # an argument that `terms` also takes as Separated: a location, or a rate of one product
+    collapse: Callable[..., tuple[Any, Any]] | None = None  # its scale, and where it all lies when that is 0
     bulk: Callable[..., tuple[Any, Any]] | None = None  # a centre and a width, where the moments are no guide

@@ -15,6 +15,17 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold()).strip()
 
 
+def label_key(text: str) -> str:
+    """Labels in fields match as outcomes do; and 2.0, as a program writes it, is 2."""
+    text = fold(text)
+    whole, point, zeros = text.partition(".")
+    return whole if point and whole.lstrip("-").isdigit() and not zeros.strip("0") else text
+
+
+def same_label(one: str, other: str) -> bool:
+    return label_key(one) == label_key(other)
+
+
 class Labels:
     """Distinct names in the order they were declared."""
 

@@ -77,9 +77,25 @@ def from_whole(values: Array) -> Array:
     return elementwise(_fraction, values)
 
 
+def safely(operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Array:
+    """Python makes a float of a fraction that meets one, and raises if it is too large."""
+    try:
+        return np.asarray(operation(left, right))
+    except OverflowError:
+
+        def one(a: Rational, b: Rational) -> Rational:
+            is_mixed = isinstance(a, float) or isinstance(b, float)
+            result: Rational = operation(_float(a), _float(b)) if is_mixed else operation(a, b)
+            return result
+
+        return elementwise(one, left, right)
+
+
 def _quotient(top: Rational, bottom: Rational) -> Rational:
+    if isinstance(top, float) or isinstance(bottom, float):
+        return float(np.divide(_float(top), _float(bottom)))
     if bottom:
-        return Fraction(top, bottom) if isinstance(top, int) and isinstance(bottom, int) else top / bottom
+        return Fraction(top) / bottom
     return math.inf if top > 0 else -math.inf if top < 0 else math.nan
 
 

@@ -15,6 +15,12 @@ _INVERSES: dict[str, Callable[[Formula], list[Formula]]] = {
     "log1p": lambda target: [call("+", call("exp", target), number(-1))],
     "sqrt": lambda target: [call("*", target, target)],
     "logistic": lambda target: [call("logit", target)],
+    "floor": lambda target: [call("ceil", target), call("+", call("floor", target), ONE)],
+    "ceil": lambda target: [call("floor", target), call("+", call("ceil", target), number(-1))],
+    "round": lambda target: [
+        call("+", call("floor", target), number(0.5)),
+        call("+", call("ceil", target), number(-0.5)),
+    ],
     "logit": lambda target: [call("logistic", target)],
 }
 
@@ -37,8 +43,8 @@ def cuts(formula: Formula, field: Field) -> tuple[list[Formula], bool]:
         return roots, True
     parts = [cuts(arg, field) for arg in args]
     found = [cut for points, _ in parts for cut in points]
-    if op == "abs" or (op in ("min", "max") and len(args) == 2):
-        found += _meetings(args[0], ZERO if op == "abs" else args[1], field) or []
+    if op in ("abs", "1/") or (op in ("min", "max") and len(args) == 2):
+        found += _meetings(args[0], args[1] if args[1:] else ZERO, field) or []
     return found, all(is_flat for _, is_flat in parts)
 
 

@@ -6,6 +6,7 @@ answer; so numpy's warnings about it are turned off, once, by the command line.
 """
 
 import math
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -263,16 +264,16 @@ class Fractions(Weights):
         return cls(rationals.rising(first, count))
 
     def __mul__(self, other: Weights) -> Self:
-        return type(self)(self.data * other.data)
+        return type(self)(rationals.safely(operator.mul, self.data, other.data))
 
     def __truediv__(self, other: Weights) -> Self:
         return type(self)(rationals.quotient(self.data, other.data))
 
     def __add__(self, other: Weights) -> Self:
-        return type(self)(self.data + other.data)
+        return type(self)(rationals.safely(operator.add, self.data, other.data))
 
     def __sub__(self, other: Weights) -> Self:
-        return type(self)(self.data - other.data).only(~(other.data >= self.data))
+        return type(self)(rationals.safely(operator.sub, self.data, other.data)).only(~(other.data >= self.data))
 
     def __pow__(self, times: Any) -> Self:
         return type(self)(rationals.power(self.data, times, rows=max(1, len(self), len(np.atleast_1d(times)))))

@@ -67,7 +67,14 @@ def function_arguments(syntax: Call, place: Place) -> tuple[str, list[Syntax]]:
     if name not in ARITIES:
         known = Labels([*ARITIES, *(other for other in _family_names().names if other != "Gamma")])
         nearest = _KNOWN_AS.get(name) or known.nearest(name)
-        remedy = f"did you mean {quoted(nearest)}?" if nearest else f"the functions are {', '.join(ARITIES)}"
+        is_product = count == 1 and not nearest and len(name) <= 2
+        remedy = (
+            f"multiplication needs its star: {syntax.name} * (...)"
+            if is_product
+            else f"did you mean {quoted(nearest)}?"
+            if nearest
+            else f"the functions are {', '.join(ARITIES)}"
+        )
         raise InputError(f"{quoted(syntax.name)} is not a function or a family", place, remedy)
     wanted = ARITIES[name]
     if count != (wanted or max(2, count)) or any(argument.keyword for argument in syntax.arguments):

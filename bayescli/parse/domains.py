@@ -20,7 +20,8 @@ FORMS = "write a list like [4, 6, 8], a range like 1..100 or 0..1 step 0.1, or l
 _RANGE = re.compile(r"(.+?)\s*(?<!\.)\.\.(?!\.)\s*(.+?)(?:\s+(?:step|by)\s+(.+))?", re.IGNORECASE)
 _CALL = re.compile(r"\w+\s*\(.*\)")
 _ARITHMETIC = re.compile(r"[\w.\s()]+(?:[-+*/^][\w.\s()]+)*")
-_LARGEST = Fraction(10**300)
+_NEARLY_A_NUMBER = re.compile(r"(?=.*[\d.…])[-\d.,;…OolI]+")
+_LARGEST = Fraction(10**150)  # its square, in a variance, still fits a float
 
 
 def read_domain(node: Node, constants: Constants, warnings: list[str]) -> Domain:
@@ -50,7 +51,7 @@ def _number(node: Scalar, text: str, constants: Constants) -> Fraction:
     value = read_number(scalar_at(node, text), constants).value
     if value and not 1 / _LARGEST <= abs(value) <= _LARGEST:
         raise InputError(
-            f"{quoted(text)} is past the limit of 1e±300 for a value", node, "use its log as the parameter"
+            f"{quoted(text)} is past the limit of 1e±150 for a value", node, "use its log as the parameter"
         )
     return value
 
@@ -63,6 +64,8 @@ def _size(size: Fraction | int, node: Scalar) -> int:
 
 
 def _range(node: Scalar, found: re.Match[str], constants: Constants, warnings: list[str]) -> Domain:
+    if "inf" in (text.lower().lstrip("-.") for text in found.groups("")):
+        raise InputError("a range needs two finite ends", node, "choose one beyond which nothing matters, like 0..1000")
     first, last, step = (_number(node, text, constants) for text in found.groups("1"))
     if not step or (last - first) / step < 0:
         raise InputError(
@@ -107,7 +110,7 @@ def _grid(node: Scalar, syntax: Call, constants: Constants) -> Domain:
 def _listed(items: list[Scalar], constants: Constants, warnings: list[str]) -> Domain:
     names: list[Scalar] = []
     for item in items:
-        if item.is_plain and is_range(item):
+        if item.is_plain and (is_range(item) or item.text.startswith(("linspace(", "geomspace("))):
             part = read_domain(item, constants, warnings)
             _size(50 * (len(names) + part.size), item)  # a list holds each value apart, at fifty times the cost
             names += [scalar_at(item, name) for name in part.labels.names]
@@ -118,6 +121,7 @@ def _listed(items: list[Scalar], constants: Constants, warnings: list[str]) -> D
     values: dict[Fraction, Scalar] = {}
     for name in names:
         if (value := _listed_number(name, constants)) is None:
+            _refuse_mistyped_number(names)
             return Domain(labels)
         if value in values:
             raise repeat_error(name, values[value])
@@ -125,6 +129,16 @@ def _listed(items: list[Scalar], constants: Constants, warnings: list[str]) -> D
     if any(not read_literal(name.text, name) for name in names):
         return Domain(None, list(values))  # shown by value, not by formula
     return Domain(labels, list(values))
+
+
+def _refuse_mistyped_number(names: list[Scalar]) -> None:
+    """One entry that is no number would turn them all into labels."""
+    strays = [name for name in names if not read_literal(name.text, name)]
+    for name in strays:
+        is_run = " " in name.text and all(read_literal(word, name) for word in name.text.split())
+        if name.is_plain and (is_run or (len(strays) < len(names) and _NEARLY_A_NUMBER.fullmatch(name.text))):
+            remedy = "separate values with commas, or write a range like 0.1..0.9 step 0.1; a label goes in quotes"
+            raise InputError(f"{quoted(name.text)} is not a number", name, remedy)
 
 
 def _listed_number(name: Scalar, constants: Constants) -> Fraction | None:

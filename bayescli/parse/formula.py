@@ -190,9 +190,13 @@ class _Parser:
         token = self._tokens[self._at]
         found = quoted(token.text) if token.text else "the end"
         remedy = f"write {_FOREIGN[token.text]} instead" if token.text in _FOREIGN else ""
-        if re.search(r"(?<![\w.])\d[\d.]*(?:\s*\(|(?![eE][-+]?\d)[a-zA-Z])|\)\s*\(", self._text):
+        if re.search(r"(?<![\w.])\d[\d.]*(?:\s*\(|(?![eE][-+]?\d)[a-zA-Z])|[\w)]\s+\(|\)\(", self._text):
             remedy = remedy or "multiplication needs its star, as in 2 * x"
-        if token.text == "." or "__" in self._text:
+        if "=>" in self._text or "=<" in self._text or "||" in self._text:
+            remedy = 'write >=, <= and "or"'
+        elif self._text.startswith("~") and "(" in self._text:
+            remedy = 'leave out the "~"'
+        elif token.text == "." or "__" in self._text:
             remedy = "a formula has arithmetic and functions such as exp(x), and never runs Python"
         cause = f"cannot read {quoted(self._text)}: expected {expected}, found {found}"
         return FormulaSyntaxError(cause, self._place, remedy)

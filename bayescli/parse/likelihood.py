@@ -1,7 +1,7 @@
 """The `likelihood` and `without_replacement` keys, as observed variables."""
 
 from bayescli.model.errors import InputError, listed, quoted
-from bayescli.model.formula import Field
+from bayescli.model.formula import Field, Formula
 from bayescli.model.labels import Labels, fold
 from bayescli.model.problem import Variable
 from bayescli.parse.laws import ROW, LawReader
@@ -30,6 +30,9 @@ def read_variables(
     scope.vocabulary = Vocabulary([reader.variable for reader in readers])
     variables = tuple(_completed(reader, scope) for reader in readers)
     scope.vocabulary = Vocabulary(variables)
+    warnings += (
+        _two_point_chances(variables, scope) if len(scope.parameters) > ("hypothesis" in scope.parameters) else []
+    )
     return variables
 
 
@@ -47,6 +50,28 @@ def _completed(reader: LawReader, scope: Scope) -> Variable:
         cause = f"{quoted(name)} is observed, but its definition depends on {unknowns}"
         raise InputError(cause, definition.place, "define an observed variable from the numbers in its fields alone")
     return variable._replace(law=law, definition=definition, needs=tuple(sorted(law.fields)))
+
+
+def _two_point_chances(variables: tuple[Variable, ...], scope: Scope) -> list[str]:
+    """`p: 0..1` reads like an interval, but is two values."""
+    chances: list[Formula] = []
+    for node in (node for variable in variables for node in variable.law.walk()):
+        if node.op == "row" and node.value.has_rest:
+            chances += node.args
+        elif node.op == "family":
+            chances += [
+                arg for arg, kind in zip(node.args, node.value.parameters.values(), strict=True) if kind == "chance"
+            ]
+    used = {
+        chance.value.name if chance.op == "axis" else chance.value[0]
+        for chance in chances
+        if chance.op in ("axis", "member")
+    }
+    return [
+        f"{one.place}: {one.name} is a probability with just the two values 0 and 1: did you mean linspace(0, 1, 101)?"
+        for one in scope.parameters.values()
+        if one.name in used and one.domain.spacing == "range" and one.domain.size == 2 and not one.domain.floats[0]
+    ]
 
 
 def _is_single_model(entries: list[Pair], scope: Scope) -> bool:

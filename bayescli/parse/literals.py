@@ -46,7 +46,10 @@ def _plain_digits(text: str) -> str:
     if "," not in text or "(" in text:
         return text
     if _AMBIGUOUS_COMMA.search(text):
-        raise _UnreadableError(f"the comma in {quoted(text)} could mark decimals or thousands", COMMA_REMEDY)
+        raise _UnreadableError(
+            f"the comma in {quoted(text)} could mark decimals or thousands",
+            f"{COMMA_REMEDY}; give separate values one by one",
+        )
     return _COMMA.sub(".", text)
 
 

@@ -25,7 +25,7 @@ _FORMS = {
     **dict.fromkeys(["evidence", "log_evidence"], ""),
 }
 _KINDS = Labels(_FORMS)
-_KNOWN_AS = {"std": "sd", "var": "cov", "variance": "cov", "e": "mean", "prob": "P", "pr": "P", "ci": "interval"}
+_KNOWN_AS = {"std": "sd", "var": "sd", "variance": "sd", "e": "mean", "prob": "P", "pr": "P", "ci": "interval"}
 _CALL = re.compile(r"(\w+)\s*(?:\((.*)\))?", re.DOTALL)
 _CONDITIONS = 'write labels and comparisons, joined by and, or and not, with at most one "|"'
 DEFAULT_LEVEL = Fraction(9, 10)
@@ -154,7 +154,8 @@ def _with_condition(query: Query, given: Syntax, resolver: Resolver, scope: Scop
         cause = f"{quoted(twice[0])} stands with and without next, but a query sees only its one next value"
         raise InputError(cause, place, "give the earlier values as observations")
     # P(life > 5 | life > 2) can only be about one new life.
-    numeric = {name for name, _ in asked if scope.vocabulary.variables[names.matches(name)[0]].outcomes is None}
-    return query._replace(
-        condition=condition, unmarked=frozenset(names.matches(name)[0] for name in unmarked - numeric)
-    )
+    if any(
+        name in unmarked and scope.vocabulary.variables[names.matches(name)[0]].outcomes is None for name, _ in asked
+    ):
+        unmarked.clear()
+    return query._replace(condition=condition, unmarked=frozenset(names.matches(name)[0] for name in unmarked))

@@ -17,6 +17,7 @@ SERIAL = "likelihood: {x: DiscreteUniform(1, N)}"
         ("r: linspace(0, 5, 51)", "likelihood: {n: Poisson(r)}", "0*3", ""),
         ("m: linspace(0, 5, 51)", "likelihood: {x: Normal(m, 1)}", "0", "piled against 0"),
         ("s: geomspace(1, 100, 51)", "likelihood: {x: Normal(0, s)}", "0.1*3", "piled against 1"),
+        ("r: {values: linspace(0, 5, 51), prior: Gamma(20, 1)}", "likelihood: {n: Poisson(r)}", "4", "piled against 5"),
         ("N: 1..1000", SERIAL, "60", ""),
         ("N: 60..1000", SERIAL, "60*500", ""),
         ("N: 100..1000", SERIAL, "60*5", "piled against 100"),
@@ -27,3 +28,17 @@ def test_a_warning_only_where_the_grid_shaped_the_answer(bayes, parameters, like
     outcome = bayes.run(f"parameters:\n  {parameters}\n{likelihood}", *seen.split(), "--format", "json")
     assert [warning in text for text in outcome.json["warnings"]] == [True] * bool(warning)
     assert warning in outcome.err
+
+
+def test_dice_are_not_piled_against_six(bayes):
+    assert bayes.run("parameters: {a: 1..6, b: 1..6}\nobservations: [likelihood: a > b]").err == ""
+
+
+def test_a_probability_from_0_to_1_is_only_two_values(bayes):
+    assert "linspace(0, 1, 101)" in bayes.run(f"parameters: {{p: 0..1}}\n{COIN}", "heads").err
+
+
+def test_a_forgotten_normalising_constant(bayes):
+    problem = "parameters: {r: [1, 2, 3]}\nlikelihood: {x: {formula: exp(-r * x), range: [0, inf]}}"
+    assert "integrates to 0.5" in bayes.run(problem, "1").err
+    assert bayes.run(problem.replace("exp", "r * exp"), "1").err == ""

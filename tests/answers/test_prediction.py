@@ -140,7 +140,8 @@ def test_a_formula_with_its_range_predicts_and_is_censored(bayes):
         ]
     )
     assert weights @ [cell.cdf(median) for cell in cells] == close(0.5)
-    assert bayes.run(DECAY, "21").refuses("impossible")
+    assert all(bayes.run(DECAY, seen).refuses("impossible") for seen in ("21", "> 25", "< 0.5"))
+    assert bayes.answers(DECAY, ["P(x < 0.5)", "P(x < 25)"]) == [0, 1]
 
 
 @pytest.mark.parametrize(
@@ -163,3 +164,94 @@ def test_a_query_undefined_at_one_step_is_null_there(bayes):
         COIN, "NA", "heads*0", "heads", "tails", "-q", "mean(p / (1 - p) * (1 - p))", "--format", "jsonl"
     ).lines
     assert [step["queries"].popitem()[1] for step in steps] == [None, pytest.approx(0.5)]
+
+
+def test_under_a_scale_of_zero_the_next_value_is_the_centre(bayes):
+    problem = "parameters: {s: [0, 1]}\nlikelihood: {x: Normal(2, s)}"
+    queries = ["P(s == 0 or x > 100)", "P(x == 2)", "P(x >= 2)", "sd(x)", "mean(x^2)", "quantile(x, 0.9)"]
+    assert bayes.answers(problem, queries) == close([0.5, 0.5, 0.75, math.sqrt(0.5), 4.5, 2 + stats.norm.ppf(0.8)])
+
+
+def test_at_a_rate_of_zero_the_wait_never_ends(bayes):
+    problem = "parameters: {r: [0, 1]}\nlikelihood: {x: Exponential(r)}"
+    assert bayes.answers(problem, ["odds(r == 0)", "mean(x)"], "> 5") == [close(math.exp(5)), "inf"]
+
+
+def test_cells_with_no_next_value_are_left_out_with_a_warning(bayes):
+    outcome = bayes.run(
+        "parameters: {N: 0..2}\nlikelihood: {x: DiscreteUniform(1, N)}", "-q", "P(x == 1)", "--format", "json"
+    )
+    assert (outcome.json["queries"], "where N = 0" in outcome.err) == ({"P(x == 1)": 0.75}, True)
+
+
+@pytest.mark.parametrize(
+    ("law", "query", "value"),
+    [
+        ("Gamma(0.02, m)", "quantile(x, 0.05)", stats.gamma.ppf(0.05, 0.02)),
+        ("LogNormal(m, 5)", "mode(x)", math.exp(-24)),
+        ("Normal(m - 1, 1)", "median(x)", 0),
+        ("Normal(m, 1)", "P(round(x) == 1)", 2 * stats.norm.cdf(0.5) - 1),
+        ("Normal(m, 1)", "P(floor(x) <= 0.5)", 0.5),
+        ("Normal(m, 1)", "quantile(x + y, 0.9)", stats.norm.ppf(0.9, 2, math.hypot(1, 0.001))),
+    ],
+)
+def test_awkward_shapes(bayes, law, query, value):
+    assert bayes.ask(f"parameters: {{m: [1]}}\nlikelihood: {{x: {law}, y: Normal(1, 0.001)}}", query) == close(
+        value, rel=1e-6
+    )
+
+
+def test_two_infinite_halves_do_not_make_a_mean(bayes):
+    assert bayes.run("parameters: {m: [0]}\nlikelihood: {x: Normal(m, 1)}", "-q", "mean(1 / x)").status == 3
+
+
+def test_plugging_in_an_urn(bayes):
+    problem = "parameters: {k: 0..10}\nlikelihood: {ball: {red: k, blue: 10 - k}}\nwithout_replacement: [ball]"
+    assert bayes.answers(problem, ["map(k)", "P(red, plugin=map)"], "red*2", "blue", "--exact") == ["7", "5/7"]
+
+
+def test_a_mean_that_is_not_whole_cannot_be_plugged_in(bayes):
+    problem = "parameters: {N: 1..2}\nlikelihood: {x: DiscreteUniform(1, N)}"
+    assert bayes.run(problem, "-q", "mean(x, plugin=mean)").refuses("--query", "1.5", "plugin=map")
+
+
+@pytest.mark.parametrize(
+    ("values", "law", "level", "high"),
+    [
+        ("[0.2]", "Weibull(k, 1)", 0.9, math.log(10) ** 5),
+        ("[4, 6, 8]", "Uniform(0, k)", 0.5, 4),
+        ("[2]", "{formula: k * exp(-k * x), range: [0, inf]}", 0.9, math.log(10) / 2),
+    ],
+)
+def test_the_densest_region_of_a_falling_density(bayes, values, law, level, high):
+    problem = f"parameters: {{k: {values}}}\nlikelihood:\n  x: {law}"
+    assert bayes.answers(problem, [f"hdi(x, {level})", "mode(x)"]) == [[close([0, high], rel=1e-6)], 0]
+
+
+def test_a_jump_at_the_point_that_is_asked_about(bayes):
+    problem = "parameters: {t: 1..10}\nlikelihood:\n  x: {formula: (x <= t) / t, range: [0, 10]}"
+    assert bayes.ask(problem, "P(x > 5)") == close(sum(1 - 5 / t for t in range(5, 11)) / 10)
+    assert bayes.ask(problem, "P(t <= 5)", "> 5") == 0
+
+
+@pytest.mark.parametrize("low", [-math.inf, -40])
+def test_a_mixture_written_as_a_formula(bayes, low):
+    formula = "w * pdf(Normal(-2, 1), x) + pdf(Normal(3, 2), x) * (1 - w)"
+    problem = f"parameters: {{w: [0, 0.5]}}\nlikelihood:\n  x: {{formula: '{formula}', range: [{low}, inf]}}"
+    above = stats.norm.sf(3) / 4 + stats.norm.cdf(1) * 3 / 4
+    assert bayes.answers(problem, ["P(x > 1)", "mean(x)", "mean(x^2)"]) == close([above, 1.75, 11], rel=1e-8)
+
+
+def test_exact_goes_as_far_as_it_can_with_an_endless_variable(bayes):
+    problem = "parameters: {p: [0.2, 0.5]}\nlikelihood: {k: Geometric(p)}"
+    assert bayes.answers(problem, ["P(k <= 2)", "median(k)", "mean(k | k > 2)"], "--exact") == [
+        "111/200",
+        2,
+        close(548 / 89),
+    ]
+
+
+def test_many_values_under_many_cells(bayes):
+    problem = "parameters: {N: 1..8000}\nlikelihood: {y: DiscreteUniform(1, N)}"
+    wanted = sum(math.lgamma(n + 1) / n for n in range(1, 8001)) / 8000
+    assert bayes.answers(problem, ["mode(y)", "mean(log(y))"]) == close([1, wanted])

@@ -201,6 +201,19 @@ def test_queries_across_blocks_too_large_to_join(bayes):
     assert bayes.run(problem, "-q", "median(p[a] / p[b] + p[c] / p[d])").refuses("limit", "bayes sample")
 
 
+def test_two_fine_grids_are_compared_without_visiting_every_pair(bayes):
+    problem = "parameters:\n  a: {values: 0..1 step 1e-5, prior: Normal(0.5, 0.0005)}"
+    problem += "\n  b: {values: 0..1 step 1e-5, prior: Normal(0.4, 0.0002)}"
+    problem += "\n  c: 1..100000\n  d: 1..100000"
+    found = bayes.answers(problem, ["P(c > d)", "P(c == 2 * d)", "P(c <= d + 1)", "median(a - b)"])
+    assert found == close([0.499995, 5e-6, 0.500005 + 99_999e-10, 0.1])
+
+
+def test_exact_numbers_beyond_a_float_may_meet_an_impossible_cell(bayes):
+    problem = "parameters: {n: [1, 2000], p: [1/2, 1]}\nlikelihood: {k: Binomial(n, p)}"
+    assert bayes.ask(problem, "evidence", "1000", "--exact") == str(Fraction(math.comb(2000, 1000), 2**2002))
+
+
 def test_rows_of_formulas(bayes):
     problem = "parameters: {p: linspace(0, 1, 3)}\nlikelihood:\n  kind: {AA: p^2, Aa: 2 * p * (1 - p), aa: (1 - p)^2}"
     assert bayes.answers(problem, ["mean(p)", "P(Aa)"], "AA", "--exact") == ["9/10", "1/10"]
@@ -234,18 +247,24 @@ def test_what_is_invalid_only_under_a_prior_of_zero_is_no_error(bayes):
     """
     assert bayes.ask(problem, "P(p + q == 1)", "none") == 0
     assert bayes.run(problem.replace("p + q <= 1", "1"), "none").refuses("problem.yaml:6", "p = 0.1, q = 1", "-0.1")
+    assert (
+        bayes.ask(
+            problem.replace("p + q <= 1", "1") + "    observations: [likelihood: p + q <= 1]", "P(p + q >= 1)", "none"
+        )
+        == 0
+    )
 
 
 @pytest.mark.parametrize(
     ("law", "seen", "words"),
     [
-        ("Normal(0, p - 1)", "1", ["p = 0", "sd of Normal is -1"]),
+        ("Normal(0, p - 1)", "1", ["p = 0", "sd of Normal(mean, sd) is -1"]),
         ("Binomial(p / 2, 1/2)", "0", ["p = 1", "whole number"]),
-        ("Poisson(p - d)", "x=1,d=2", ["p = 0, d = 2", "rate of Poisson is -2"]),
+        ("Poisson(p - d)", "x=1,d=2", ["p = 0, d = 2", "rate of Poisson(rate) is -2"]),
         ("{a: p / 3, b: p / 4}", "a", ["p = 0", "adds up to 0"]),
         ("{a: p / 2, b: rest}", "a", ["p = 3", "1.5"]),
         ("log(p - x)", "2", ["not a number"]),
-        ("Poisson(p)", "2.5", ["impossible"]),
+        ("Poisson(p)", "2.5", ["impossible", "whole numbers"]),
         ("Poisson(x)", "1", ["itself"]),
         ("exp(-p * x)", "> 1", ["range"]),
         ("{formula: exp(-(p + 2) * x), range: [0, inf]}", "> 1", ["integrates to 0.5"]),

@@ -79,3 +79,9 @@ def test_a_tree_of_numbers(bayes):
     assert root["children"][2]["children"][2]["posterior"]["p"]["3/4"] == "81/82"
     assert bayes("tree", "problem.yaml", "--variable", "k").refuses("--at n=")
     assert bayes("tree", "problem.yaml", "--variable", "t").refuses("infinitely many")
+
+
+def test_a_tree_marks_only_what_was_observed_at_its_covariates(bayes):
+    seen = ["shop=A,sale=1", "shop=B,sale=0"]
+    root = bayes("tree", bayes.write(GROUPS), *seen, "--at", "shop=b", "--depth", 1, "--format", "json").json
+    assert [child["observation"] for child in root["children"] if child["observed"]] == ["0"]
