@@ -12,7 +12,7 @@ import numpy as np
 from bayescli.engines.blends import as_blend
 from bayescli.engines.finite import Finite
 from bayescli.engines.quadrature import LEVELS, edges, node_count, nodes
-from bayescli.model.axes import Array, number_text
+from bayescli.model.axes import Array
 from bayescli.model.cells import Cells
 from bayescli.model.distributions import ROUNDING, Distribution, FamilyAt, IrrationalError
 from bayescli.model.errors import InputError, UntrustedError, quoted

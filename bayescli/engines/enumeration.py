@@ -154,7 +154,10 @@ class Enumeration:
     def note_unobservable(self, law: Formula, network: Network, cells: Cells, is_empty: Array) -> None:
         """A prediction supposes that there is a next value, which some cells may rule out."""
         axes = in_order(law.axes)
-        if is_empty.any() and (is_dropped := is_empty & Factor(axes, network.joint(axes)).at(cells).is_positive()).any():
+        if (
+            is_empty.any()
+            and (is_dropped := is_empty & Factor(axes, network.joint(axes)).at(cells).is_positive()).any()
+        ):
             start, where = f"{law.place}: nothing can be observed where", cells.single(is_dropped).described()
             if not any(warning.startswith(start) for warning in self.warnings):
                 self.warnings[f"{start} {where}: predictions leave such values out"] = None

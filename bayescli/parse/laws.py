@@ -12,8 +12,8 @@ from bayescli.model.formula import ONE, Field, Formula, number, position_of, val
 from bayescli.model.labels import Labels, fold
 from bayescli.model.problem import NO, YES, Row, Variable
 from bayescli.parse.calls import family_name
-from bayescli.parse.comparisons import label_numbers
 from bayescli.parse.domains import is_range, read_domain
+from bayescli.parse.labelled import label_numbers
 from bayescli.parse.literals import read_literal
 from bayescli.parse.nodes import Items, Node, Pair, Pairs, Scalar, as_pairs, as_scalar, is_empty, keyed
 from bayescli.parse.resolver import Resolver, read_formula, read_syntax

@@ -12,8 +12,8 @@ from bayescli.model.errors import InputError, Place, quoted
 from bayescli.model.formula import COMPARISONS, Field
 from bayescli.model.labels import Labels, fold
 from bayescli.model.problem import YES, Observation, Outcome, Reading, Variable
-from bayescli.parse.comparisons import label_numbers
 from bayescli.parse.dates import date_part
+from bayescli.parse.labelled import label_numbers
 from bayescli.parse.literals import read_literal
 from bayescli.parse.nodes import Scalar, scalar_at
 from bayescli.parse.numbers import read_number

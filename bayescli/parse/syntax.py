@@ -73,3 +73,7 @@ def walk(syntax: Syntax | None) -> Iterator[Syntax]:
             parts = (index,)
     for part in parts:
         yield from walk(part)
+
+
+def is_quoted(syntax: Syntax) -> bool:
+    return isinstance(syntax, Name) and syntax.is_quoted

@@ -1,4 +1,4 @@
-"""Comparisons and conditions on labels, which become look-ups by a label's position."""
+"""Parameters and variables whose values are labels. A condition on one is a look-up by the label's position."""
 
 from collections.abc import Callable
 from fractions import Fraction
