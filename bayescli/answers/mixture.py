@@ -19,7 +19,7 @@ from bayescli.model.cells import Cells
 from bayescli.model.distributions import Distribution
 from bayescli.model.formula import Formula
 from bayescli.model.rationals import floats
-from bayescli.model.threads import BLOCK
+from bayescli.model.threads import BLOCK, sum_over_rows
 
 Tail = Callable[[float, bool], float]  # P(X > x) if upper, else P(X <= x)
 _SCAN_POINTS = 401
@@ -49,7 +49,7 @@ class Mixture:
                     "nothing could be observed under any hypothesis", None, "check the family's arguments"
                 )
             self._weights = self._weights.flat().normalised().reshape(*self._weights.shape)
-        self._thinned: dict[float, tuple[Array, Distribution]] = {}
+        self._thinned: dict[float, list[tuple[Array, Distribution]]] = {}
 
     def moments(self) -> tuple[Array, Array]:
         """The mean and the variance, each [1]."""
@@ -68,34 +68,46 @@ class Mixture:
         return self._whole.support()
 
     def weighty_cells(self) -> int:
-        return len(self._thin(self._negligible)[0])
+        return int(self._is_weighty(self._negligible).sum())
 
-    def _thin(self, negligible: float) -> tuple[Array, Distribution]:
-        """The cells that hold all but so much of the weight, as a list."""
+    def _is_weighty(self, negligible: float) -> Array:
+        logs = self._weights.logs().ravel()
+        return logs > math.log(negligible) - math.log(logs.size)
+
+    def _thin(self, negligible: float) -> list[tuple[Array, Distribution]]:
+        """The cells that hold all but so much of the weight, in blocks: their chances, and the law at them."""
         if negligible not in self._thinned:
-            logs = self._weights.logs()[0]
-            is_kept = np.atleast_1d(logs > math.log(negligible) - math.log(logs.size))
-            cells = Cells(dict(zip(self._axes, is_kept.nonzero(), strict=False)))
-            chances = np.exp(np.atleast_1d(logs)[is_kept])
-            self._thinned[negligible] = (
-                chances / chances.sum(),
-                self._engine.likelihoods.laws.at(self._law, cells, predicts=True),
-            )
+            logs, kept = self._weights.logs().ravel(), np.flatnonzero(self._is_weighty(negligible))
+            total = np.exp(logs[kept]).sum()
+            self._thinned = {negligible: []}
+            for block in np.split(kept, range(BLOCK, len(kept), BLOCK)):
+                cells = Cells(dict(zip(self._axes, np.unravel_index(block, self._cells.shape)[1:], strict=True)))
+                law = self._engine.likelihoods.laws.at(self._law, cells, predicts=True)
+                self._thinned[negligible].append((np.exp(logs[block]) / total, law))
         return self._thinned[negligible]
 
     @cached_property
     def bulk(self) -> tuple[float, float]:
-        chances, law = self._thin(self._negligible)
-        centres, widths = (np.broadcast_to(array, chances.shape) for array in law.bulk())
-        centre = float(centres[chances.argmax()])
-        width = float(chances @ np.minimum(widths + np.abs(centres - centre), 1e100))
+        blocks = self._thin(self._negligible)
+        chances, law = max(blocks, key=lambda block: block[0].max())
+        centre = float(np.broadcast_to(law.bulk()[0], chances.shape)[chances.argmax()])
+        spreads = ((chances, *law.bulk()) for chances, law in blocks)
+        width = math.fsum(
+            (chances * np.minimum(widths + np.abs(centres - centre), 1e100)).sum()
+            for chances, centres, widths in spreads
+        )
         return (centre if math.isfinite(centre) else 0.0), (width if 0 < width < 1e50 else 1.0)
 
     def tail(self, x: float, upper: bool, beyond: float = 1.0) -> float:
         """`beyond` is about how small the tail will be."""
-        chances, law = self._thin(max(1e-300, self._negligible * min(1, 1000 * beyond)))
+        blocks = self._thin(max(1e-300, self._negligible * min(1, 1000 * beyond)))
         ends = (np.array([x]), np.array([np.inf])) if upper else (np.array([-np.inf]), np.array([x]))
-        return float((chances * law.between(*ends, "(]").plain()).sum())
+
+        def part(which: slice) -> Array:
+            ((chances, law),) = blocks[which]
+            return np.asarray((chances * law.between(*ends, "(]").plain()).sum())
+
+        return float(sum_over_rows(part, len(blocks), 1))
 
     def quantile(self, level: Fraction) -> float:
         if level in (0, 1):
@@ -104,10 +116,13 @@ class Mixture:
         return solve(lambda x, upper: self.tail(x, upper, beyond), level, *self.bulk, self.is_discrete)
 
     def densities(self, points: Array) -> Array:
-        chances, law = self._thin(self._negligible)
-        step = max(1, BLOCK // len(chances))
-        blocks = (law.density(points[start : start + step, None]).plain() for start in range(0, len(points), step))
-        return np.concatenate([(block * chances).sum(1) for block in blocks])
+        densities = np.zeros(len(points))
+        for chances, law in self._thin(self._negligible):
+            for start in range(0, len(points), step := max(1, BLOCK // len(chances))):
+                densities[start : start + step] += (
+                    law.density(points[start : start + step, None]).plain() * chances
+                ).sum(1)
+        return densities
 
     def chances(self, points: Array) -> Array:
         """Of a discrete variable, at many points."""

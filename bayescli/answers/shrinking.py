@@ -24,18 +24,30 @@ _LEAST_GAIN = 2
 
 
 def shrunk(network: Network, formulas: Sequence[Formula]) -> tuple[Network, list[Formula]]:
-    done: dict[Formula, Formula] = {}
+    shrinker = _Shrinker(network)
+    results = [shrinker.visit(formula) for formula in formulas]
+    return shrinker.network, results
 
-    def as_axis(part: Formula) -> Formula:
-        nonlocal network
+
+class _Shrinker:
+    def __init__(self, network: Network) -> None:
+        self.network = network
+        self._done: dict[Formula, Formula] = {}
+
+    def _as_axis(self, part: Formula) -> Formula:
         axes = in_order(part.axes)
-        if len(axes) < 2 or part.fields or part.op == "family" or cell_count(axes) > _LARGEST_PART >> 8 * network.exact:
+        if (
+            len(axes) < 2
+            or part.fields
+            or part.op == "family"
+            or cell_count(axes) > _LARGEST_PART >> 8 * self.network.exact
+        ):
             return part
-        cells = Cells.grid(axes, network.exact)
+        cells = Cells.grid(axes, self.network.exact)
         values = cells.flat(cells.value(part))
         if len(np.unique(values[:: 1 + len(values) // 4096])) * len(values) > 8 * _LARGEST_FACTOR:
             return part
-        slack = None if network.exact else ROUNDING * cells.flat(cells.magnitude(part))
+        slack = None if self.network.exact else ROUNDING * cells.flat(cells.magnitude(part))
         distinct, order, starts = groups(values, slack)
         if len(distinct) * _LEAST_GAIN > len(values) or len(distinct) * len(values) > _LARGEST_FACTOR:
             return part
@@ -43,23 +55,22 @@ def shrunk(network: Network, formulas: Sequence[Formula]) -> tuple[Network, list
         which[order] = np.repeat(np.arange(len(distinct)), np.diff(starts, append=len(values)))
         child = helper_axis("a part of the formula", len(distinct))
         is_value = which.reshape(cells.shape) == np.arange(len(distinct)).reshape(-1, *[1] * len(axes))
-        network = network.with_child(child, Factor((child, *axes), cells.numbers.ones(1).only(is_value[None])))
+        self.network = self.network.with_child(
+            child, Factor((child, *axes), cells.numbers.ones(1).only(is_value[None]))
+        )
         return table(distinct, position_of(child))
 
-    def visit(node: Formula) -> Formula:
-        if node not in done:
-            done[node] = node if len(node.axes) < 2 else _rebuilt(node)
-        return done[node]
+    def visit(self, node: Formula) -> Formula:
+        if node not in self._done:
+            self._done[node] = node if len(node.axes) < 2 else self._rebuilt(node)
+        return self._done[node]
 
-    def _rebuilt(node: Formula) -> Formula:
+    def _rebuilt(self, node: Formula) -> Formula:
         node = _without_extremes(node)
-        args = [visit(arg) for arg in node.args]
+        args = [self.visit(arg) for arg in node.args]
         if node.op in _ASSOCIATIVE and len(args) > 2:
-            return reduce(lambda left, right: as_axis(call(node.op, left, right)), args)
-        return as_axis(node.with_args(args))
-
-    results = [visit(formula) for formula in formulas]
-    return network, results
+            return reduce(lambda left, right: self._as_axis(call(node.op, left, right)), args)
+        return self._as_axis(node.with_args(args))
 
 
 def _without_extremes(node: Formula) -> Formula:

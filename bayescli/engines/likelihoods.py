@@ -12,6 +12,7 @@ from bayescli.engines.factors import Factor, filled
 from bayescli.engines.faults import formula_fault, invalid_at
 from bayescli.engines.finite import precise_log
 from bayescli.engines.laws import Laws, case_at
+from bayescli.engines.logistic import log_likelihood, log_odds
 from bayescli.engines.separation import Products, separable, separated
 from bayescli.engines.unknowns import Unknowns
 from bayescli.engines.urns import Urn
@@ -27,6 +28,7 @@ from bayescli.model.weights import Counts, Logs, Weights, numbers_for
 
 _ZERO = Fraction(0)
 _FEW_ROWS = 8
+_LOGISTIC_ROWS = 64
 _MANY_ROWS = 50_000
 
 
@@ -79,6 +81,8 @@ class Likelihoods:
         formula = self.formula(fact)
         assert formula is not None
         dense = _dense_axes(formula) if fact.ends == "=" else formula.axes
+        odds = log_odds(formula) if len(fact.outcomes) == 1 and not self._exact and len(counts) > _FEW_ROWS else None
+        dense = odds[1].axes if odds else dense
         weights = counts.astype(float).reshape(-1, *[1] * len(formula.axes))
 
         apart = separable(formula) if fact.ends == "=" and not self._exact and len(counts) > _FEW_ROWS else None
@@ -88,6 +92,8 @@ class Likelihoods:
                 return whole
 
             def part(rows: slice) -> Weights:
+                if odds:
+                    return self._logistic(fact, formula, odds, cells, numbers[rows], weights[rows])
                 return self.at(fact, formula, cells, numbers[rows], weights[rows])
 
             if self._exact:
@@ -95,10 +101,11 @@ class Likelihoods:
             step = (
                 max(1, 2 * BLOCK // math.prod(cells.positions[axis].size for axis in dense)) if dense else len(counts)
             )
+            step = min(step, _LOGISTIC_ROWS) if odds else step
             return Logs(sum_over_rows(lambda rows: part(rows).data, len(counts), step))
 
         # Each slab goes over all the rows, so many rows call for few slabs.
-        is_mostly_data = len(counts) > _MANY_ROWS and (apart or dense != formula.axes)
+        is_mostly_data = len(counts) > _MANY_ROWS and not odds and (apart or dense != formula.axes)
         return self._filled(fact, numbers, weigh, 16 * BLOCK if is_mostly_data else BLOCK)
 
     def at(
@@ -148,6 +155,13 @@ class Likelihoods:
             return None
         stand_in = call("+", *(unknown for _, unknown in products))
         return cells.family(law.with_args([*law.args[:at], stand_in, *law.args[at + 1 :]])).total(x, counts, argument)
+
+    def _logistic(
+        self, fact: Reading, law: Formula, odds: tuple[Formula, Formula], cells: Cells, numbers: Array, counts: Array
+    ) -> Weights:
+        happened = law.value.outcomes[0] in fact.outcomes
+        logs = log_likelihood(odds, happened, self._with_numbers(fact, cells, numbers)[1], counts)
+        return self.at(fact, law, cells, numbers, counts) if logs is None else Logs(logs)
 
     def _with_numbers(self, fact: Reading, cells: Cells, numbers: Array | None) -> tuple[list[Array], Cells]:
         """The reading's own numbers, and the cells with its covariates."""

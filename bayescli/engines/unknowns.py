@@ -24,18 +24,19 @@ _MOST_CONSTRAINTS = 4
 
 
 def substituted(
-    formula: Formula, leaf: Callable[[Formula], Formula | None], is_affected: Callable[[Formula], bool]
+    node: Formula,
+    leaf: Callable[[Formula], Formula | None],
+    is_affected: Callable[[Formula], bool],
+    done: dict[Formula, Formula] | None = None,
 ) -> Formula:
     """Rebuilt from the leaves up. `leaf` sees each affected node with its arguments already done."""
-    done: dict[Formula, Formula] = {}
-
-    def visit(node: Formula) -> Formula:
-        if node not in done:
-            rebuilt = node.with_args([visit(arg) for arg in node.args]) if node.args and is_affected(node) else node
-            done[node] = (leaf(rebuilt) or rebuilt) if is_affected(node) else node
-        return done[node]
-
-    return visit(formula)
+    done = {} if done is None else done
+    if node not in done and is_affected(node):
+        rebuilt = (
+            node.with_args([substituted(arg, leaf, is_affected, done) for arg in node.args]) if node.args else node
+        )
+        done[node] = leaf(rebuilt) or rebuilt
+    return done.get(node, node)
 
 
 def fixed(formula: Formula, values: Mapping[Axis, Formula], positions: Mapping[Axis, Formula]) -> Formula:

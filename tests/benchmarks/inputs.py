@@ -55,6 +55,11 @@ def line_rows():
     return (f"x={x:.5f},y={2 * x + noise - 9:.5f}" for x, noise in zip(xs, normal(50_000), strict=True))
 
 
+def logistic_rows():
+    xs, noise = stats.norm.rvs(size=5000, random_state=3), stats.logistic.rvs(size=5000, random_state=4)
+    return map("x={:.6f},y={:d}".format, xs.tolist(), (xs > noise).tolist())
+
+
 FILES = {
     **{path.name: lambda path=path: [path.read_text()] for path in PROBLEMS.glob("*.yaml")},
     **{f"{name}.yaml": lambda name=name: grid_problem(name) for name in GRIDS},
@@ -72,6 +77,11 @@ FILES = {
         "likelihood: {y: Normal(level + slope * x, sd)}",
     ],
     "line.txt": line_rows,
+    "logistic.yaml": lambda: [
+        "parameters: {a: linspace(-0.5, 0.5, 200), b: linspace(0.5, 1.5, 200)}",
+        "likelihood: {y: Bernoulli(logistic(a + b * x))}",
+    ],
+    "logistic.txt": logistic_rows,
     "spins.txt": lambda: (cookie.replace("vanilla", "heads").replace("chocolate", "tails") for cookie in draws(20_000)),
     "million.txt": lambda: draws(10**6),
     "million.jsonl": lambda: (f'{{"id": {i}, "outcome": "{cookie}"}}' for i, cookie in enumerate(draws(10**6))),

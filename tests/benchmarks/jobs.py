@@ -38,7 +38,14 @@ ASK = "-q 'P(Bowl 1)'"
 
 JOBS = [
     Job("the cookie problem", COOKIE, "a script that only imports and prints", "python $PEERS/bare.py", "1.1× as long"),
-    Job("the cookie problem", f"{COOKIE} {ASK}", "empiricaldist", "python $PEERS/cookie.py", answer=BOWL),
+    Job(
+        "the cookie problem, with an option",
+        f"{COOKIE} --no-stdin",
+        "the same script",
+        "python $PEERS/bare.py",
+        "1.1× as long",
+    ),
+    Job("the cookie problem, with a query", f"{COOKIE} {ASK}", "empiricaldist", "python $PEERS/cookie.py", answer=BOWL),
     Job("check 1,000 problems", "bayes check thousand", "the cookie problem", COOKIE, "8× as long"),
     Job("a billion repeats", f"{COOKIE} 'vanilla*1000000000'", "the cookie problem", COOKIE, "1.1× as long"),
     Job(
@@ -115,6 +122,15 @@ JOBS = [
         "pandas and scipy.stats",
         "python $PEERS/line.py < line.txt",
         answer=last_number_after("mean(slope)"),
+        agree_within=1e-6,
+    ),
+    Job(
+        "logistic regression, 200 by 200, 5,000 rows",
+        "bayes run logistic.yaml -q 'mean(b)' --digits 9 < logistic.txt",
+        "scipy.stats on a mesh",
+        "python $PEERS/logistic.py < logistic.txt",
+        "10× as fast",
+        last_number_after("mean(b)"),
         agree_within=1e-6,
     ),
     Job(

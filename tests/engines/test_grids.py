@@ -117,6 +117,20 @@ def test_counts_with_exposure(bayes, idle):
     assert marginal(result, "r") == close(normalised(stats.poisson.logpmf(counts, rates[:, None] * hours).sum(1)))
 
 
+@pytest.mark.parametrize("reach", [3, 900])
+@pytest.mark.parametrize("law", ["Bernoulli(logistic(a + b * x))", "{1: logistic(b * x + a), 0: rest}"])
+def test_logistic_regression(bayes, reach, law):
+    random = np.random.default_rng(5)
+    x = random.normal(size=300).round(1 if reach == 3 else 3)
+    y = (random.random(300) < special.expit(x)).astype(int)
+    z = np.linspace(-1, 1, 5)[:, None, None] + np.linspace(0, reach, 7)[:, None] * x
+    logs = special.log_expit(np.where(y, z, -z)).sum(-1)
+    problem = f"parameters: {{a: linspace(-1, 1, 5), b: linspace(0, {reach}, 7)}}\nlikelihood:\n  y: {law}"
+    result = bayes.run(problem, "--format", "json", stdin=lines(map("x={},y={}".format, x, y))).json
+    assert marginal(result, "b") == close(normalised(logs).sum(0))
+    assert result["log_evidence"] == close(special.logsumexp(logs) - math.log(35))
+
+
 def test_a_mean_a_billion_times_the_sd(bayes):
     data = 1e9 + np.random.default_rng(3).normal(0, 1, 200_000)
     offsets, sds = np.linspace(-0.01, 0.01, 41)[:, None], np.linspace(0.99, 1.01, 41)
