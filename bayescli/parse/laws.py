@@ -14,7 +14,7 @@ from bayescli.model.problem import NO, YES, Row, Variable
 from bayescli.parse.calls import family_name
 from bayescli.parse.domains import is_range, read_domain
 from bayescli.parse.labelled import label_numbers
-from bayescli.parse.literals import read_literal
+from bayescli.parse.literals import is_plain_decimal, read_literal
 from bayescli.parse.nodes import Items, Node, Pair, Pairs, Scalar, as_pairs, as_scalar, is_empty, keyed
 from bayescli.parse.resolver import Resolver, read_formula, read_syntax
 from bayescli.parse.rows import by_hypothesis, is_rest, read_probability
@@ -69,9 +69,9 @@ class LawReader:
     def _is_number(self, node: Node) -> bool:
         """Whether it is a constant. Anything that is no formula at all counts, to be refused as a number."""
         constants = self._scope.constants
-        if not isinstance(node, Scalar) or read_literal(node.text, node) or node.text in constants or is_empty(node):
+        if not isinstance(node, Scalar) or is_plain_decimal(node.text) or read_literal(node.text, node):
             return True
-        if is_rest(node, constants):
+        if node.text in constants or is_empty(node) or is_rest(node, constants):
             return True
         parts = list(walk(read_syntax(node, self._scope)))
         return not family_name(parts[0]) and all(part.text in constants for part in parts if isinstance(part, Name))

@@ -13,6 +13,7 @@ from bayescli.parse.commas import COMMA_REMEDY
 DECIMAL = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _LITERAL = re.compile(rf"([-+]?{DECIMAL})(?:\s*(%)|\s*([/:])\s*({DECIMAL}))?")
 _GROUPED = re.compile(r"[-+]?[0-9]+(?:_[0-9]+)+(?:\.[0-9]*)?")
+_SHORT = 40  # longer numbers go the way that checks the limit on digits
 _COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
 _AMBIGUOUS_COMMA = re.compile(r"(?<![0-9.])[1-9][0-9]{0,2},[0-9]{3}(?![0-9])|[.,][0-9]+,[0-9]|,[0-9]+\.")
 # Not NFKC, which would turn 10² into 102.
@@ -29,6 +30,11 @@ def plain_digits(text: str, place: Place) -> str:
         return _plain_digits(text)
     except _UnreadableError as error:
         raise InputError(error.args[0], place, error.args[1]) from None
+
+
+def is_plain_decimal(text: str) -> bool:
+    """A test that is far quicker than reading the number, and true of most cells of a table."""
+    return text.isascii() and text.replace(".", "", 1).isdigit()
 
 
 def read_literal(text: str, place: Place) -> Quantity | None:
@@ -55,6 +61,9 @@ def _plain_digits(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _literal(text: str) -> Quantity | None:
+    if len(text) <= _SHORT and is_plain_decimal(text):
+        whole, _, decimals = text.partition(".")
+        return Quantity(Fraction(int(whole + decimals), 10 ** len(decimals)))
     found = _LITERAL.fullmatch(_plain_digits(text))
     if found is None:
         return None
