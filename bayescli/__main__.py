@@ -9,7 +9,7 @@ import sys
 def main() -> None:
     # A run makes many objects and almost no cycles: the collector's usual pace would only slow it.
     gc.set_threshold(200_000, 20, 50)
-    # Nothing here multiplies matrices, and OpenBLAS's idle threads would cost a tenth of a small run.
+    # Long sums have threads of their own, and OpenBLAS's idle threads would cost a tenth of a small run.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         from bayescli.cli.exits import exit_status

@@ -37,7 +37,7 @@ def grid_warnings(engine: Enumeration, posterior: Posterior) -> Iterator[str]:
 def density_warnings(engine: Enumeration, posterior: Posterior) -> Iterator[str]:
     """A formula with its support can be checked for a forgotten normalising constant."""
     for variable in engine.model.variables:
-        laws = variable.law.args[1:] if variable.law.op == "cases" else [variable.law]
+        laws = variable.law.cases()
         for law in (law for law in laws if law.op == "density" and law.is_bound and not law.fields):
             peak = posterior.most_probable
             cells = Cells({axis: np.array([peak[axis], *_quartiles(posterior, axis)]) for axis in law.axes})

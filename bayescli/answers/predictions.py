@@ -38,8 +38,7 @@ def predictions(engine: Enumeration, posterior: Posterior) -> Iterator[Predictio
 def _prediction(engine: Enumeration, posterior: Posterior, position: int) -> Prediction | None:
     variable = engine.model.variables[position]
     law, cells = variable.law, cell_count(variable.law.axes)
-    parts = law.args[1:] if law.op == "cases" else [law]
-    is_slow = any(part.op == "density" or (part.op == "family" and part.value.tail is None) for part in parts)
+    is_slow = any(part.op == "density" or (part.op == "family" and part.value.tail is None) for part in law.cases())
     cost = _COST_OF_AN_INTEGRAL if is_slow else 1
     if cells * max(cost, len(variable.outcomes or ())) > _MOST_TERMS:
         return None

@@ -8,7 +8,7 @@ import numpy as np
 
 from bayescli.engines.factors import TIED_WITHIN, first_peak
 from bayescli.model import rationals
-from bayescli.model.axes import Array
+from bayescli.model.axes import Array, to_decimals
 from bayescli.model.distributions import ROUNDING
 from bayescli.model.formula import COMPARISONS
 from bayescli.model.rationals import floats
@@ -152,8 +152,7 @@ def groups(values: Array, slack: Array | None) -> tuple[Array, Array, Array]:
     is_same = (ranked[1:] == ranked[:-1]) | (np.diff(ranked) <= slack[1:] + slack[:-1]) | np.isnan(ranked[:-1])
     starts = np.flatnonzero(np.concatenate([[True], ~is_same]))
     distinct, slack = ranked[starts], slack[starts]
-    units = 10.0 ** np.clip(np.floor(-np.log10(slack)) - 2, 0, 22)
-    brief = np.rint(distinct * units) / units + 0.0
+    brief = to_decimals(distinct, np.floor(-np.log10(slack)) - 2) + 0.0
     return np.where(np.abs(brief - distinct) <= slack, brief, distinct), order, starts
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from bayescli.model.axes import Array, number_text
 from bayescli.model.cells import Cells
 from bayescli.model.distributions import ROUNDING, Distribution, is_whole
-from bayescli.model.formula import COMPARISONS, Formula, call
+from bayescli.model.formula import Formula, call, is_within
 from bayescli.model.problem import Row, Table
 from bayescli.model.rationals import floats
 from bayescli.model.weights import Weights, numbers_for
@@ -52,9 +52,8 @@ class Finite(Distribution):
         )
 
     def _where(self, low: Array, high: Array, ends: str) -> Weights:
-        above, below = COMPARISONS[">=" if ends[0] == "[" else ">"], COMPARISONS["<=" if ends[1] == "]" else "<"]
         parts = (
-            self._aligned(chances).only(above(points, low) & below(points, high)).sum(0)[0]
+            self._aligned(chances).only(is_within(points, low, high, ends)).sum(0)[0]
             for points, chances in self.blocks()
         )
         return reduce(add, parts)

@@ -11,7 +11,7 @@ from bayescli.model.axes import Array
 from bayescli.model.cells import Cells
 from bayescli.model.distributions import Distribution
 from bayescli.model.errors import InputError
-from bayescli.model.formula import COMPARISONS, Formula
+from bayescli.model.formula import Formula, is_within
 from bayescli.model.weights import Weights
 
 if TYPE_CHECKING:
@@ -55,12 +55,12 @@ def case_at(node: Formula, cell: Cells) -> Formula:
 
 def is_listed(node: Formula) -> bool:
     """Whether the law lists all of its values."""
-    parts = node.args[1:] if node.op == "cases" else [node]
+    parts = node.cases()
     return all(part.op in ("row", "counts") or (part.op == "density" and part.value[1] is not None) for part in parts)
 
 
 def is_discrete(node: Formula) -> bool:
-    parts = node.args[1:] if node.op == "cases" else [node]
+    parts = node.cases()
     kinds = {is_listed(part) or (part.op == "family" and part.value.is_discrete) for part in parts}
     if len(kinds) > 1:
         cause = "this variable is discrete under some hypotheses and continuous under others, so it cannot be predicted"
@@ -146,8 +146,7 @@ class Collapsing(Distribution):
         return self._spread.density(x)
 
     def between(self, low: Array, high: Array, ends: str) -> Weights:
-        is_inside = COMPARISONS[">=" if ends[0] == "[" else ">"](self._point, low)
-        is_inside = is_inside & COMPARISONS["<=" if ends[1] == "]" else "<"](self._point, high)
+        is_inside = is_within(self._point, low, high, ends)
         return self.numbers.ones(1).only(is_inside).where(self._is_point, self._spread.between(low, high, ends))
 
     def moments(self) -> tuple[Array, Array]:

@@ -22,6 +22,12 @@ def number_text(value: float | Fraction) -> str:
     return f"{float(value):.15g}"
 
 
+def to_decimals(values: Array, decimals: Array) -> Array:
+    """Each to its own number of decimals, up to the 22 for which a power of ten is an exact float."""
+    units = 10.0 ** np.clip(decimals, 0, 22)
+    return np.asarray(np.rint(values * units) / units)
+
+
 class Domain:
     """Values given one by one. They are numbers only if every one is."""
 
@@ -88,8 +94,7 @@ class Geometric(Domain):
     @cached_property
     def floats(self) -> Array:
         points = np.geomspace(float(self._first), float(self._last), self.size)
-        units = 10.0 ** np.clip(3 - np.floor(np.log10(np.abs(points))), 0, 22)
-        short = np.rint(points * units) / units  # 10, and not 9.999999999999998
+        short = to_decimals(points, 3 - np.floor(np.log10(np.abs(points))))  # 10, and not 9.999999999999998
         return np.where(np.abs(short - points) < 1e-14 * np.abs(points), short, points)
 
     @cached_property

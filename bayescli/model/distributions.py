@@ -81,10 +81,6 @@ class Distribution(ABC):
         """Its points, if it lists them. Any other discrete distribution is on whole numbers."""
         return None
 
-    def collapse(self) -> tuple[Array, Array] | None:
-        """If a scale of 0 makes it a single point at some cells: at which, and the point."""
-        return None
-
     def cuts(self) -> list[Array]:
         """Where its density may bend or jump, besides at its ends and its centre."""
         return []
@@ -139,6 +135,9 @@ class FamilyAt(Distribution):
             if kind in ("positive", "count") and not isinstance(value, Chance)
         ]
         return masks + ([self._family.is_possible(*self._arguments)] if self._family.is_possible else [])
+
+    def _is_usable(self) -> Array:
+        return reduce(and_, [*self._validities, *self._possibilities])
 
     def _checked(self, weights: Weights, supports: Sequence[Array] = (), counts: Array | None = None) -> Weights:
         def failing(masks: Sequence[Array]) -> list[Array]:
@@ -234,7 +233,7 @@ class FamilyAt(Distribution):
     def moments(self) -> tuple[Array, Array]:
         if self._exact:
             self._require_rational()
-        usable = reduce(and_, [*self._validities, *self._possibilities])
+        usable = self._is_usable()
         mean, variance = (np.where(usable, moment, np.nan) for moment in self._family.moments(*self._arguments))
         return mean, variance
 
@@ -246,7 +245,7 @@ class FamilyAt(Distribution):
         return self._family.bulk(*self._arguments) if self._family.bulk else super().bulk()
 
     def draw(self, random: "Generator", shape: tuple[int, ...]) -> Array:
-        usable = np.broadcast_to(reduce(and_, [*self._validities, *self._possibilities]), shape)
+        usable = np.broadcast_to(self._is_usable(), shape)
         plain = (value.yes.plain() if isinstance(value, Chance) else value for value in self._arguments)
         draws = np.full(shape, np.nan)
         try:
@@ -258,6 +257,7 @@ class FamilyAt(Distribution):
         return draws
 
     def collapse(self) -> tuple[Array, Array] | None:
+        """If a scale of 0 makes it a single point at some cells: at which, and the point."""
         if self._family.collapse is None:
             return None
         scale, point = self._family.collapse(*self._arguments)

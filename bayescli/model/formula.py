@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from bayescli.model.axes import Array, Axis
 from bayescli.model.errors import Place
 
@@ -18,6 +20,13 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
 }
 # What can leave a float's range, and so is worked out in logs wherever it is multiplied or added.
 WIDE_RANGING = frozenset(["exp", "pdf", "cdf", "sf", "prod", "gamma", "factorial", "choose", "logistic", "^"])
+
+
+def is_within(values: Any, low: Any, high: Any, ends: str) -> Array:
+    """`ends` is as in "[)": which of the two are included."""
+    is_above = values >= low if ends[0] == "[" else values > low
+    is_below = values <= high if ends[1] == "]" else values < high
+    return np.asarray(is_above & is_below)
 
 
 class Field(NamedTuple):
@@ -69,6 +78,10 @@ class Formula:
 
     def with_args(self, args: Sequence["Formula"]) -> "Formula":
         return Formula(self.op, args, self.value, self.place)
+
+    def cases(self) -> Sequence["Formula"]:
+        """Of a law: the one under each hypothesis, or itself if they all share it."""
+        return self.args[1:] if self.op == "cases" else [self]
 
     def walk(self) -> Iterator["Formula"]:
         waiting = [self]

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bayescli.model.axes import Array
+from bayescli.model.special import log_power
 
 _CANCELLED = 8 * np.finfo(float).eps
 
@@ -34,7 +35,7 @@ class Signed(NamedTuple):
         return Signed(self.log + other.log, self.is_negative ^ other.is_negative)
 
     def to_the(self, exponent: Array) -> "Signed":
-        log = self.log * exponent if exponent.all() else np.where(exponent == 0, 0.0, self.log * exponent)
+        log = log_power(exponent, self.log)
         if self.is_negative is False:
             return Signed(log)
         is_negative = self.is_negative & (self.log > -np.inf)

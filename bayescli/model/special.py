@@ -80,6 +80,12 @@ def log_one_minus(log: Array) -> Array:
     return np.where(log > -math.log(2), np.log(-np.expm1(log)), np.log1p(-np.exp(log)))
 
 
+def log_power(exponent: Any, log_base: Array) -> Array:
+    """0^0 is 1."""
+    product: Array = exponent * log_base
+    return product if np.all(exponent) else np.where(exponent == 0, 0.0, product)
+
+
 def log_logistic(z: Array) -> Array:
     return np.asarray(np.minimum(z, 0) - np.log1p(np.exp(-np.abs(z))))
 

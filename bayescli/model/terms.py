@@ -16,7 +16,7 @@ import numpy as np
 from bayescli.model import rationals
 from bayescli.model.axes import Array
 from bayescli.model.family import Separated, Term, total, varies
-from bayescli.model.special import log_rising
+from bayescli.model.special import log_power, log_rising
 from bayescli.model.threads import BLOCK, sum_over_rows
 from bayescli.model.weights import Weights
 
@@ -46,25 +46,20 @@ class Power(Term):
         return self.base.data if isinstance(self.base, Weights) else np.asarray(np.log(self.base))
 
     def log(self) -> Array:
-        return _times(self.exponent, self._log_base())
+        return log_power(self.exponent, self._log_base())
 
     def summed(self, counts: Array) -> Array:
         if isinstance(self.base, Separated):
             return reduce(np.add, (Power(part[0], self.exponent).summed(counts) for part in self.base))
         log_base = self._log_base()
         if not varies(log_base, counts):
-            return _times(total(self.exponent, counts), log_base)
+            return log_power(total(self.exponent, counts), log_base)
         if not varies(self.exponent, counts):
-            return _times(self.exponent, total(log_base, counts))
-        return total(_times(self.exponent, log_base), counts)
+            return log_power(self.exponent, total(log_base, counts))
+        return total(log_power(self.exponent, log_base), counts)
 
     def exact(self) -> Array:
         return rationals.power(self.base.data if isinstance(self.base, Weights) else self.base, self.exponent)
-
-
-def _times(exponent: Any, log: Array) -> Array:
-    product: Array = exponent * log
-    return product if np.all(exponent) else np.where(exponent == 0, 0.0, product)
 
 
 @dataclass(eq=False, repr=False)
@@ -219,6 +214,7 @@ class Student(Term):
     def summed(self, counts: Array) -> Array:
         arrays = (self.x, self.centre, self.scale, self.df)
         cells = math.prod(np.broadcast_shapes(counts.shape, *map(np.shape, arrays))[1:])
+        step = max(1, BLOCK // cells)
 
         def rows_of(rows: Any) -> "Student":
             return Student(*(array[rows] if varies(array, counts) else array for array in arrays))
@@ -228,12 +224,10 @@ class Student(Term):
             fast = term._by_products() if len(weights) > 1 and (weights == 1).all() else None
             if fast is not None:
                 return fast
-            step = max(1, BLOCK // cells)
             blocks = (slice(at, min(at + step, rows.stop)) for at in range(rows.start, rows.start + len(weights), step))
             return reduce(np.add, (total(rows_of(block).log(), counts[block]) for block in blocks))
 
         if varies(self.scale, counts) or varies(self.df, counts) or cells < 1000:
-            step = max(1, BLOCK // cells)
             return sum_over_rows(lambda rows: total(rows_of(rows).log(), counts[rows]), len(counts), step)
         return sum_over_rows(part, len(counts), max(2, min(64, 16 * BLOCK // self.centre[:1].size)))
 

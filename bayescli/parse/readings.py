@@ -9,7 +9,7 @@ import numpy as np
 
 from bayescli.model.cells import Cells
 from bayescli.model.errors import InputError, Place, quoted
-from bayescli.model.formula import COMPARISONS, Field
+from bayescli.model.formula import Field, is_within
 from bayescli.model.labels import Labels, fold
 from bayescli.model.problem import YES, Observation, Outcome, Reading, Variable
 from bayescli.parse.dates import date_part
@@ -149,9 +149,8 @@ class Readings:
         if self._vocabulary.value_of(position, node.text) is None and not (variable.is_event or variable.is_urn):
             numbers = label_numbers(variable.outcomes, node)
             if numbers is not None and (censored := self._censored(node.text, node)):
-                (low, high), ends = censored[1], censored[0]
-                inside = COMPARISONS[">=" if ends[0] == "[" else ">"](numbers, low)
-                inside &= COMPARISONS["<=" if ends[1] == "]" else "<"](numbers, high)
+                ends, (low, high) = censored
+                inside = is_within(numbers, low, high, ends)
                 return "", frozenset(inside.nonzero()[0].tolist()), []
         return "", frozenset([self._outcome(position, node)]), []
 

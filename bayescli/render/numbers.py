@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from bayescli.answers.values import Values
+from bayescli.model.axes import to_decimals
 from bayescli.model.weights import Floats, Logs, Mask, Weights
 
 DEFAULT_DIGITS = 4
@@ -87,8 +88,7 @@ def _scientific(logs: Floats, most_decimals: int) -> list[str]:
 
 def _tidied(numbers: Floats) -> Floats:
     """A log's rounding can reach the fifteenth digit, which would print 0.009 as 0.00900000000000001."""
-    units = 10.0 ** np.clip(10 - np.floor(np.log10(numbers)), 0, 22)
-    brief = np.rint(numbers * units) / units
+    brief = to_decimals(numbers, 10 - np.floor(np.log10(numbers)))
     return np.where((np.abs(brief - numbers) < 4e-15 * numbers) & (brief != 1), brief, numbers)
 
 
