@@ -19,7 +19,7 @@ from bayescli.parse.nodes import Items, Node, Pair, Pairs, Scalar, as_pairs, as_
 from bayescli.parse.resolver import Resolver, read_formula, read_syntax
 from bayescli.parse.rows import by_hypothesis, is_rest, read_probability
 from bayescli.parse.scope import Scope
-from bayescli.parse.syntax import Call, Name, Syntax, walk
+from bayescli.parse.syntax import Call, Index, Name, Syntax, walk
 from bayescli.parse.tables import constant_row, constant_table, event_table, outcomes_of
 
 ROW = "{vanilla: 30, chocolate: 10}"
@@ -74,7 +74,9 @@ class LawReader:
         if node.text in constants or is_empty(node) or is_rest(node, constants):
             return True
         parts = list(walk(read_syntax(node, self._scope)))
-        return not family_name(parts[0]) and all(part.text in constants for part in parts if isinstance(part, Name))
+        if family_name(parts[0]) or any(isinstance(part, Index) for part in parts):
+            return False
+        return all(part.text in constants for part in parts if isinstance(part, Name))
 
     def _case(self, key: Scalar, node: Node) -> _Case:
         if isinstance(node, Pairs) and _has_support(node):

@@ -130,3 +130,8 @@ def test_bad_parameters(bayes, text, words):
 def test_a_name_is_declared_once(bayes):
     assert bayes.run("constants: {p: 1}\nparameters: {p: 1..3}").refuses("already taken")
     assert bayes.run("parameters: {p: 1..3}\nlikelihood: {p: Poisson(1)}").refuses("already taken")
+
+
+def test_a_member_with_a_number_for_its_label_is_no_constant(bayes):
+    problem = "parameters: {w: {values: [1, 2], for: 0..1}}\nlikelihood:\n  side:\n    up: w[0] / 4\n    down: rest"
+    assert bayes.ask(problem, "P(w[0] == 2)", "up", "--exact") == "2/3"
