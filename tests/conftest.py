@@ -51,6 +51,9 @@ class Bayes:
         result = self.run(problem, "--exact", "--format", "json", *arguments, stdin=stdin).json
         return list(result["posterior"]["hypothesis"].values())
 
+    def result(self, problem, *arguments, stdin=None):
+        return self.run(problem, "--format", "json", *arguments, stdin=stdin).json
+
     def ask(self, problem, query, *arguments):
         return self.run(problem, "--format", "json", "-q", query, *arguments).json["queries"][query]
 
@@ -58,6 +61,20 @@ class Bayes:
         asked = [word for query in queries for word in ("-q", query)]
         answers = self.run(problem, "--format", "json", *asked, *arguments, stdin=stdin).json["queries"]
         return [answers[query] for query in queries]
+
+
+@pytest.fixture
+def small_blocks(monkeypatch):
+    """A few lines make a block, and every block is long enough for the paths that large inputs take."""
+    for name, value in {
+        "files._CHUNK_BYTES": 97,
+        "stdin.CHUNK_BYTES": 128,
+        "blocks.HEAD_BYTES": 150,
+        "parquet._ROWS": 7,
+        "reader._LONG_SOURCE_BYTES": 0,
+        "reader._LONG_BLOCK_BYTES": 0,
+    }.items():
+        monkeypatch.setattr(f"bayescli.data.{name}", value)
 
 
 @pytest.fixture

@@ -4,8 +4,13 @@ import json
 import os
 import subprocess
 import sys
+from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
+import pytest
+from scipy import special, stats
 
 ROOT = Path(__file__).parent.parent
 PROBLEMS = ROOT / "problems"
@@ -35,6 +40,21 @@ likelihood:
     old: {red: 1/5, blue: 4/5}
     new: {red: 3/5, blue: 2/5}
 """
+COIN = "parameters: {p: [1/4, 1/2, 3/4]}\nlikelihood:\n  toss: {heads: p, tails: rest}\n"
+LINE = "parameters: {slope: [0, 1, 2], sd: [1, 2]}\nlikelihood:\n  y: Normal(slope * x, sd)\n"
+
+
+def bowls(vanilla, chocolate):
+    """The cookie problem's posterior, by hand."""
+    odds = Fraction(3, 2) ** vanilla * Fraction(1, 2) ** chocolate
+    return [str(odds / (1 + odds)), str(1 / (1 + odds))]
+
+
+def line_evidence(rows, slopes=(0, 1, 2), sds=(1, 2), family=stats.norm):
+    """The log evidence of LINE for rows of x and y, by SciPy."""
+    x, y = np.array(rows, float).T
+    logs = [family.logpdf(y, slope * x, sd).sum() for slope in slopes for sd in sds]
+    return pytest.approx(special.logsumexp(logs) - np.log(len(logs)), rel=1e-12)
 
 
 class Outcome(NamedTuple):
@@ -74,3 +94,17 @@ def environment(**settings):
 def start(*arguments, env=None, **streams):
     streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
     return subprocess.Popen([*COMMAND, *map(str, arguments)], env=env or environment(), **streams)
+
+
+def read_until(stream, text):
+    seen = b""
+    while text.encode() not in seen:
+        chunk = os.read(stream if isinstance(stream, int) else stream.fileno(), 65536)
+        assert chunk, seen
+        seen += chunk
+    return seen.decode()
+
+
+def send(process, text):
+    process.stdin.write(text.encode())
+    process.stdin.flush()

@@ -1,20 +1,27 @@
 """Problem files against their own expectations."""
 
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Literal, NamedTuple
 
 from bayescli.answers.expectations import Verdict
+from bayescli.answers.feed import Feed
 from bayescli.answers.run import Run, verdicts
-from bayescli.answers.workers import in_order
-from bayescli.data.sources import SourceOptions, Sources
+from bayescli.answers.workers import Spread, Workers
+from bayescli.data.sources import SourceOptions
 from bayescli.engines.enumeration import Enumeration
-from bayescli.model.errors import InputError, unexpected, whole_file
-from bayescli.model.problem import Problem
+from bayescli.model.errors import InputError, Source, unexpected, whole_file
+from bayescli.model.problem import DataFile, Problem
 from bayescli.parse.files import find_problems, read_source
 from bayescli.parse.nodes import Scalar
 from bayescli.parse.problem import read_problem
 
 Status = Literal["passed", "failed", "error", "unchecked"]
+# Starting processes costs as much as a hundred small problems, so by default they wait for more work than that.
+_FEWEST_TO_SPREAD = 100
+_SECONDS_ALONE = 0.3
+_MOST_A_TASK = 25
 
 
 class Result(NamedTuple):
@@ -34,26 +41,65 @@ class Result(NamedTuple):
         return "passed" if all(verdict.holds for verdict in self.verdicts) else "failed"
 
 
-def check_paths(paths: Sequence[str], overrides: Mapping[str, Scalar], exact: bool) -> Iterator[Result]:
-    def result(found: str | InputError) -> Result:
-        if isinstance(found, InputError):
-            return Result(str(found.place), error=found)
-        try:
-            return _check(found, read_problem(read_source(found), overrides), exact)
-        except InputError as error:
-            error.place = error.place or whole_file(found)
-            return Result(found, error=error)
-        except Exception as error:  # even a fault of ours in one file must hide no other
-            return Result(found, error=unexpected(error, whole_file(found)))
-
-    return in_order(result, list(find_problems(paths)))
+class Checking(NamedTuple):
+    overrides: Mapping[str, Scalar]
+    exact: bool
+    spread: Spread
+    is_far_away: bool = False  # on a cluster, where a problem's data files are not
 
 
-def _check(path: str, problem: Problem, exact: bool) -> Result:
+def check_paths(paths: Sequence[str], checking: Checking, warnings: list[str]) -> Iterator[Result]:
+    found, spread, began = list(find_problems(paths)), checking.spread, time.monotonic()
+    done = 0
+    while spread == Spread() and done < len(found) < _FEWEST_TO_SPREAD and time.monotonic() - began < _SECONDS_ALONE:
+        yield from filter(None, _check_each(checking, [_source(found[done])]))
+        done += 1
+    with Workers(spread, in_processes=True) as workers:
+        size = max(1, min(_MOST_A_TASK, len(found) // (16 * workers.jobs)))
+        tasks = (list(map(_source, found[start : start + size])) for start in range(done, len(found), size))
+        is_alone = len(found) - done <= size
+        elsewhere = checking._replace(spread=Spread(spread.jobs if is_alone else 1), is_far_away=bool(spread.cluster))
+        for sources, results in workers.in_order(partial(_check_each, elsewhere), tasks):
+            for source, result in zip(sources, results, strict=True):
+                yield from filter(None, [result] if result else _check_each(checking, [source]))
+    warnings += workers.warnings
+
+
+def _source(found: str | InputError) -> Source | Result:
+    if isinstance(found, InputError):
+        return Result(str(found.place), error=found)
+    try:
+        return read_source(found)
+    except InputError as error:
+        return Result(found, error=error)
+
+
+def _check_each(checking: Checking, sources: Sequence[Source | Result]) -> list[Result | None]:
+    """None for a problem that must be checked where its data is."""
+    return [source if isinstance(source, Result) else _check(source, checking) for source in sources]
+
+
+def _check(source: Source, checking: Checking) -> Result | None:
+    path = source.name
+    try:
+        problem = read_problem(source, checking.overrides)
+        if checking.is_far_away and any(isinstance(one, DataFile) for one in problem.observations):
+            return None
+        return _result(path, problem, checking)
+    except InputError as error:
+        error.place = error.place or whole_file(path)
+        return Result(path, error=error)
+    except Exception as error:  # even a fault of ours in one file must hide no other
+        return Result(path, error=unexpected(error, whole_file(path)))
+
+
+def _result(path: str, problem: Problem, checking: Checking) -> Result:
     queries = [*problem.queries, *(expectation.query for expectation in problem.expectations)]
-    run = Run(Enumeration(problem.model, exact), queries)
-    sources = Sources(problem, SourceOptions(no_stdin=True, exact=exact).asking(queries))
-    run.absorb_all(sources.batches())
-    results = verdicts(problem.expectations, run.answers())
-    warnings = [*problem.warnings, *(f"{path}: {warning}" for warning in sources.warnings()), *run.warnings()]
+    run = Run(Enumeration(problem.model, checking.exact), queries)
+    jobs, cluster = checking.spread
+    options = SourceOptions(no_stdin=True, exact=checking.exact, jobs=jobs, cluster=cluster).asking(queries)
+    with Feed(problem, options, run.ledgers) as feed:
+        feed.absorb_all()
+        results = verdicts(problem.expectations, run.answers())
+    warnings = [*problem.warnings, *(f"{path}: {warning}" for warning in feed.warnings()), *run.warnings()]
     return Result(path, problem.title, results, warnings, constants=tuple(problem.model.constants))

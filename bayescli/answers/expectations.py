@@ -28,8 +28,10 @@ class Verdict(NamedTuple):
 def judge(expectation: Expectation, actual: Values) -> Verdict:
     is_logs = isinstance(actual, Logs)
     last = (actual.data if isinstance(actual, Weights) else actual).tolist()[-1]
-    holds = _holds(expectation.wanted, _from_log(last) if is_logs else last, is_logs, expectation.query.is_probability)
-    query = expectation.query
+    query, is_defined = expectation.query, last is not None and last == last
+    holds = is_defined and _holds(
+        expectation.wanted, _from_log(last) if is_logs else last, is_logs, query.is_probability
+    )
     return Verdict(query.text, expectation.text, expectation.place.line_number, query.is_probability, actual, holds)
 
 

@@ -4,13 +4,15 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
+from bayescli.answers.impossible import ImpossibleError
 from bayescli.answers.report import Steps
-from bayescli.answers.run import ImpossibleError, Run
+from bayescli.answers.run import Run
 from bayescli.data.batch import Batch
+from bayescli.data.tally import Arrival, Counted
 from bayescli.model.axes import cell_count
 from bayescli.model.errors import InputError
 
-Batches = Iterable[Batch | None]  # None is a pause in a live stream
+Batches = Iterable[Arrival]
 
 TABLED_STEPS = 8
 LISTED_STEPS = 60
@@ -21,26 +23,33 @@ _NUMBERS_WORTH_SKIPPING = 10_000
 
 
 def no_steps(run: Run, batches: Batches) -> Iterator[Steps]:
-    run.absorb_all(batches)
+    for batch in filter(None, batches):
+        run.ledgers.absorb(batch)
     return iter(())
 
 
-def all_steps(run: Run, batches: Batches, with_working: bool) -> Iterator[Steps]:
+def _in_order(run: Run, batches: Batches) -> Iterator[Batch]:
+    """Those that have steps. What a state holds has none, and is taken in at its turn."""
     for batch in batches:
-        if batch is not None:
-            yield from run.follow(batch, with_working)
+        if isinstance(batch, Counted):
+            run.ledgers.absorb(batch)
+        elif batch is not None and batch.length:
+            yield batch
+
+
+def all_steps(run: Run, batches: Batches, with_working: bool) -> Iterator[Steps]:
+    for batch in _in_order(run, batches):
+        yield from run.follow(batch, with_working)
 
 
 def every_nth(run: Run, batches: Batches, every: int) -> Iterator[Steps]:
     """Belief after every so many observations, counting repeats, and after the last."""
     skips = every * cell_count(run.engine.unknowns.declared) > _NUMBERS_WORTH_SKIPPING
     run.names_repeats = False
-    for batch in batches:
-        if batch is None or not batch.length:
-            continue
+    for batch in _in_order(run, batches):
         for piece in _cut_at_multiples(batch, run.observations, every, 1 if skips else _MARKS_AT_ONCE):
             if skips:
-                run.absorb(piece)
+                run.ledgers.absorb(piece)
                 yield from [run.last_step()] if run.observations % every == 0 else []
             else:
                 yield from run.follow(piece, every=every)
@@ -54,13 +63,13 @@ def steps_to_suit(run: Run, batches: Batches) -> Iterator[Steps]:
     A live stream cannot wait to learn its length: at each pause, what has come is shown by the same rule.
     """
     held: list[Batch] = []
-    held_steps = 0
+    held_steps = resumed_steps = 0
     # Each step of a large grid costs as much as the whole run.
     cells = max([cell_count(variable.law.axes) for variable in run.engine.model.variables], default=1)
     most_steps = LISTED_STEPS if run.tabled else min(LISTED_STEPS, _MOST_FOLLOWED_CELLS // cells)
 
     def release() -> Iterator[Steps]:
-        with_working = bool(held) and held[-1].steps[-1] <= TABLED_STEPS
+        with_working = bool(held) and held[-1].steps[-1] - resumed_steps <= TABLED_STEPS
         while held:
             yield from run.follow(held.pop(0), with_working)
 
@@ -68,11 +77,18 @@ def steps_to_suit(run: Run, batches: Batches) -> Iterator[Steps]:
         if batch is None:
             yield from [run.last_step()] if held_steps > most_steps else release()
             held_steps = 0
+        elif isinstance(batch, Counted) and batch.is_resumed:
+            yield from release()
+            run.ledgers.absorb(batch)
+            held_steps, resumed_steps = 0, batch.length
         elif batch.length:
-            held.append(batch)
             held_steps += batch.length
-            while held and held_steps > most_steps:
-                run.absorb(held.pop(0))
+            if isinstance(batch, Batch) and held_steps <= most_steps:
+                held.append(batch)
+                continue
+            for earlier in [*held, batch]:
+                run.ledgers.absorb(earlier)
+            held.clear()
     yield from release()
 
 

@@ -11,9 +11,9 @@ from bayescli.answers.shrinking import shrunk
 from bayescli.answers.statistics import Moments, Ranked, merged
 from bayescli.engines.factors import Factor, product
 from bayescli.engines.faults import formula_fault
-from bayescli.engines.network import SMALL, Network
+from bayescli.engines.network import Network
 from bayescli.model import limits
-from bayescli.model.axes import Array, Axes, Slab, TooLargeError, cell_count, in_order, slabs
+from bayescli.model.axes import SMALL, Array, Axes, Slab, TooLargeError, cell_count, in_order, slabs
 from bayescli.model.cells import Cells
 from bayescli.model.distributions import ROUNDING
 from bayescli.model.errors import InputError, listed

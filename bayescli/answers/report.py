@@ -1,6 +1,6 @@
 """What a run has to show, unrounded."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from bayescli.answers.expectations import Verdict
@@ -19,10 +19,22 @@ class Heading(NamedTuple):
     sources: Sequence[str]
     queries: Sequence[Query]
     tabled: Axes  # the axes whose cells are the rows of the textbook table; none for a larger grid
+    by: str = ""
 
     @property
     def source(self) -> str:
         return " + ".join(self.sources) or "none"
+
+
+class Inputs(NamedTuple):
+    """What is known of the sources once they have been read."""
+
+    tables: Mapping[str, Sequence[str]]  # the columns that were used of each
+    resumed: int | None = None  # observations that a state already held
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(name for names in self.tables.values() for name in names))
 
 
 class Summary(NamedTuple):
@@ -98,3 +110,4 @@ class Report(NamedTuple):
     has_named_outcomes: bool
     verdicts: Sequence[Verdict]
     warnings: Sequence[str]
+    inputs: Inputs

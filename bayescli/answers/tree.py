@@ -12,6 +12,7 @@ from bayescli.answers.mixture import Mixture
 from bayescli.answers.report import Beliefs
 from bayescli.answers.unseen import MissingCovariateError
 from bayescli.data.batch import Batch
+from bayescli.data.tally import Arrival
 from bayescli.engines.enumeration import Enumeration
 from bayescli.engines.factors import Factor
 from bayescli.engines.laws import is_discrete
@@ -101,18 +102,19 @@ class ObservedPath:
         self._given = given
         self._seen: dict[int, list[float]] = {variable: [] for variable in turns}
 
-    def watch(self, batches: Iterable[Batch | None]) -> Iterator[Batch | None]:
+    def watch(self, batches: Iterable[Arrival]) -> Iterator[Arrival]:
         depth = len(self._turns)
         for batch in batches:
+            if not isinstance(batch, Batch) or all(len(seen) >= depth for seen in self._seen.values()):
+                yield batch
+                continue
             found = []
-            for fact, rows, numbers in (
-                batch.facts() if batch and any(len(seen) < depth for seen in self._seen.values()) else ()
-            ):
+            for fact, rows, numbers in batch.facts():
                 if isinstance(fact, Outcome | Reading) and fact.variable in self._seen:
                     alike = self._are_as_given(fact, numbers, len(rows))[:depth].tolist()
                     found += [(int(rows[at]), fact.variable, _value(fact, numbers, at)) for at in alike]
             for row, variable, value in sorted(found):
-                self._seen[variable] += [value] * min(int(batch.times[row]) if batch else 0, depth)
+                self._seen[variable] += [value] * min(int(batch.times[row]), depth)
             yield batch
 
     def _are_as_given(self, fact: Outcome | Reading, numbers: Array | None, count: int) -> Counts:

@@ -1,53 +1,115 @@
-"""Many small jobs, spread over the cores."""
+"""Tasks spread over threads, processes or a cluster, with their results in order. Where a task ran never shows."""
 
-import contextlib
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain, islice
+from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
-_Job = TypeVar("_Job")
+from bayescli.model import threads
+
+_Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
-_FEWEST_JOBS_A_WORKER = 50
-_MOST_WORKERS = 8
+_MOST_BY_DEFAULT = 8  # more would only wait for the one that reads, and hold memory
 
 
-def in_order(function: Callable[[_Job], _Result], jobs: Sequence[_Job]) -> Iterator[_Result]:
-    """Only where processes can be forked safely: starting one afresh costs as much as a hundred small jobs."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
-    count = min(cores, _MOST_WORKERS, len(jobs) // _FEWEST_JOBS_A_WORKER)
-    if count < 2:
-        yield from map(function, jobs)
-        return
-    import multiprocessing
+class Spread(NamedTuple):
+    jobs: int | None = None
+    cluster: str | None = None
 
-    context = multiprocessing.get_context("fork")
-    readers: list[Any] = []
-    workers = []
 
-    def work(share: Sequence[_Job], writer: Any) -> None:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-        for reader in readers:  # or else it would not notice that the parent has gone
-            reader.close()
-        with contextlib.suppress(Exception):  # the parent does again whatever does not arrive, and reports it
-            for job in share:
-                writer.send(function(job))
+class Pool(Protocol):
+    @property
+    def width(self) -> int:
+        """How many tasks it works on at once."""
 
-    try:
-        for turn in range(1, count):
-            reader, writer = context.Pipe(duplex=False)
-            readers.append(reader)
-            workers.append(context.Process(target=work, args=(jobs[turn::count], writer)))
-            workers[-1].start()
-            writer.close()
-        for at, job in enumerate(jobs):
-            try:
-                result = readers[at % count - 1].recv() if at % count else function(job)
-            except EOFError:
-                result = function(job)
-            yield result
-    finally:
-        for worker in workers:
-            worker.kill()
-            worker.join()
+    def start(self, work: Callable[[], _Result]) -> Callable[[], _Result]:
+        """Returns what waits for the result."""
+
+    def close(self) -> None: ...
+
+
+class Workers:
+    """Arrow and numpy release the interpreter's lock, so threads suit their work; other work needs processes."""
+
+    def __init__(self, spread: Spread, in_processes: bool = False) -> None:
+        self.jobs = spread.jobs or min(threads.cores(), _MOST_BY_DEFAULT)
+        self.warnings: list[str] = []
+        self.tasks = 0
+        self._spread = spread
+        self._in_processes = in_processes
+        self._pool: Pool | None = None
+
+    def __enter__(self) -> Self:
+        if self._spread.cluster is not None:
+            from bayescli.answers.cluster import Cluster
+
+            self._pool = Cluster(self._spread.cluster, self.warnings)
+        self._threads_before = threads.limit(self._spread.jobs)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        threads.limit(self._threads_before)
+        if self._pool:
+            self._pool.close()
+
+    def in_order(self, function: Callable[[_Task], _Result], tasks: Iterable[_Task]) -> Iterator[tuple[_Task, _Result]]:
+        """Only a few tasks are taken ahead, so memory does not grow with their number."""
+        tasks = iter(tasks)
+        if self._pool is None:
+            first = list(islice(tasks, 2))
+            if self.jobs == 1 or len(first) < 2:
+                yield from ((task, function(task)) for task in chain(first, tasks))
+                return
+            self._pool, tasks = _LocalPool(self.jobs, self._in_processes), chain(first, tasks)
+        started: deque[tuple[_Task, Callable[[], _Result]]] = deque()
+        for task in tasks:
+            started.append((task, self._pool.start(partial(function, task))))
+            self.tasks += 1
+            while len(started) > 2 * self._pool.width:
+                done, wait = started.popleft()
+                yield done, wait()
+        yield from ((done, wait()) for done, wait in started)
+
+
+class _LocalPool:
+    def __init__(self, width: int, in_processes: bool) -> None:
+        from concurrent import futures
+
+        self.width = width
+        self._broken = futures.BrokenExecutor
+        self._executor: futures.Executor = futures.ThreadPoolExecutor(width)
+        if in_processes:
+            import multiprocessing
+
+            # A forked process has the imports already, which is worth a hundred small problems.
+            context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+            self._executor = futures.ProcessPoolExecutor(width, context, _start_process)
+
+    def start(self, work: Callable[[], _Result]) -> Callable[[], _Result]:
+        """If a process dies, as for want of memory, its work is done here."""
+        try:
+            future = self._executor.submit(work)
+        except self._broken:
+            return work
+        return lambda: work() if isinstance(future.exception(), self._broken) else future.result()
+
+    def close(self) -> None:
+        self._executor.shutdown(wait=False, cancel_futures=True)
+
+
+def _start_process() -> None:
+    from multiprocessing import parent_process
+
+    def end_with(parent: Any) -> None:
+        parent.join()
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with, args=[parent_process()], daemon=True).start()
+    threads.ignore_arithmetic_warnings()
+    threads.limit(1)

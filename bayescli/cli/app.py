@@ -58,6 +58,21 @@ Covariates = Annotated[
 Append = Annotated[bool, typer.Option("--append", help="Keep the file's observations, and add these.")]
 NoStdin = Annotated[bool, typer.Option("--no-stdin", help="Do not read a pipe or a redirected file.")]
 SkipInvalid = Annotated[bool, typer.Option("--skip-invalid", help="Skip and count observations that cannot be read.")]
+Data = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="PATH",
+        help="A file of observations: CSV, TSV, lines or JSON Lines (also .gz), Parquet or xlsx. "
+        "A pattern works too. Repeatable.",
+    ),
+]
+ReadState = Annotated[
+    str | None, typer.Option(metavar="FILE", help="Start from this saved state, leaving it as it is.")
+]
+Jobs = Annotated[
+    int | None, typer.Option(metavar="N", min=1, max=limits.JOBS, help="Use N cores; by default all, up to 8.")
+]
+Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Dask cluster.")]
 Exact = Annotated[bool, typer.Option("--exact", help="Work in fractions.")]
 Digits = Annotated[int | None, typer.Option(metavar="N", min=1, max=15, help="Decimal places; tables show 4.")]
 TableOrJson = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to write the result.")]
@@ -85,7 +100,9 @@ Examples:
   bayes run cookie.yaml vanilla 'chocolate*3' --exact
   bayes run medical-test.yaml --set prevalence=10% -q 'odds(sick)'
   tail -f draws.log | bayes run cookie.yaml --format jsonl
-  bayes run cookie.yaml --expect 'P(Bowl 1) > 0.95' < draws.txt"""
+  bayes run cookie.yaml --expect 'P(Bowl 1) > 0.95' < draws.txt
+  bayes run euro.yaml --data 'spins/*.csv' --state euro.state
+  bayes run flaky.yaml --data runs.csv --by test"""
 )
 def run(
     file: File,
@@ -99,6 +116,13 @@ def run(
         typer.Option(metavar="TEST", help="Exit with 1 unless this holds, such as 'P(broken) < 0.05'. Repeatable."),
     ] = None,
     settings: Settings = None,
+    data: Data = None,
+    state: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Resume from this file, add the new observations, and save.")
+    ] = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="A separate posterior for each of its values.")
+    ] = None,
     output: Annotated[
         RunFormat, typer.Option("--format", case_sensitive=False, help="How to write the result.")
     ] = RunFormat.table,
@@ -111,12 +135,15 @@ def run(
     append: Append = False,
     no_stdin: NoStdin = False,
     skip_invalid: SkipInvalid = False,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
 ) -> None:
     """Update on the observations, and show the working."""
     from bayescli.cli.run import View, run_problem
     from bayescli.data.sources import SourceOptions
 
     sources = SourceOptions(observations or (), append, no_stdin, skip_invalid, exact, decides_exit_status=bool(expect))
+    sources = sources._replace(data=data or (), state=state, by=(by or "").strip(), jobs=jobs, cluster=cluster)
     view = View(output.value, steps, every, digits)
     raise typer.Exit(run_problem(file, sources, view, settings or (), query or (), expect or ()))
 
@@ -145,12 +172,17 @@ def tree(
     append: Append = False,
     no_stdin: NoStdin = False,
     skip_invalid: SkipInvalid = False,
+    data: Data = None,
+    state: ReadState = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
 ) -> None:
     """Show every way that the observations could go."""
     from bayescli.cli.tree import Shape, show_tree
     from bayescli.data.sources import SourceOptions
 
     sources = SourceOptions(observations or (), append, no_stdin, skip_invalid, exact)
+    sources = sources._replace(data=data or (), state=state, jobs=jobs, cluster=cluster)
     show_tree(file, settings or (), sources, Shape(depth, after, variable or (), at or ()), output.value, digits)
 
 
@@ -173,12 +205,17 @@ def sample(
     append: Append = False,
     no_stdin: NoStdin = False,
     skip_invalid: SkipInvalid = False,
+    data: Data = None,
+    state: ReadState = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
 ) -> None:
     """Draw the unknowns and the next observation, as CSV."""
     from bayescli.cli.sample import Request, write_sample
     from bayescli.data.sources import SourceOptions
 
     sources = SourceOptions(observations or (), append, no_stdin, skip_invalid)
+    sources = sources._replace(data=data or (), state=state, jobs=jobs, cluster=cluster)
     write_sample(file, settings or (), sources, Request(count, seed, prior, at or (), digits))
 
 
@@ -196,11 +233,34 @@ def check(
     settings: Settings = None,
     output: TableOrJson = Format.table,
     exact: Exact = False,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
 ) -> None:
     """Test problems against their `expect`."""
+    from bayescli.answers.workers import Spread
     from bayescli.cli.check import check_problems
 
-    raise typer.Exit(check_problems(paths, settings or (), exact, output.value, junit))
+    raise typer.Exit(check_problems(paths, settings or (), exact, Spread(jobs, cluster), output.value, junit))
+
+
+@app.command(
+    epilog="""\b
+Examples:
+  bayes merge north.state south.state -o all.state
+  bayes run euro.yaml --state all.state"""
+)
+def merge(
+    states: Annotated[
+        list[str], typer.Argument(metavar="STATE...", help="Files that --state saved.", show_default=False)
+    ],
+    output: Annotated[
+        str, typer.Option("--output", "-o", metavar="STATE", help="Where to write their sum.", show_default=False)
+    ],
+) -> None:
+    """Add up the states of separate runs or machines."""
+    from bayescli.cli.merge import merge_states
+
+    merge_states(states, output)
 
 
 @app.command(

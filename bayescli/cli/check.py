@@ -5,17 +5,21 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from bayescli.answers.check import Result, check_paths
+from bayescli.answers.check import Checking, Result, check_paths
+from bayescli.answers.workers import Spread
 from bayescli.cli.loading import read_settings, refuse_unused
+from bayescli.cli.progress import progress
 from bayescli.cli.talk import warn
-from bayescli.model.errors import InputError, UntrustedError, listed, whole_file
+from bayescli.model.errors import InputError, UntrustedError, counted, listed, whole_file
 from bayescli.parse.files import SUFFIXES, find_problems
 from bayescli.render.check_github import annotations
 from bayescli.render.check_table import result_lines, summary_line
 from bayescli.render.terminal import Terminal
 
 
-def check_problems(paths: Sequence[str], settings: Sequence[str], exact: bool, output: str, junit: str | None) -> int:
+def check_problems(
+    paths: Sequence[str], settings: Sequence[str], exact: bool, spread: Spread, output: str, junit: str | None
+) -> int:
     if junit is not None and junit.lower().endswith(SUFFIXES):
         remedy = "name the report first, like --junit report.xml"
         raise InputError("--junit would overwrite what looks like a problem file", whole_file(junit), remedy)
@@ -23,14 +27,17 @@ def check_problems(paths: Sequence[str], settings: Sequence[str], exact: bool, o
     terminal = Terminal(sys.stdout)
     # The runner reads annotations from either stream, and JSON must have stdout to itself.
     annotated = Terminal(sys.stderr) if output == "json" else terminal
-    results = []
-    for result in check_paths(paths, overrides, exact):
-        results.append(result)
-        if output == "table":
-            terminal.write(result_lines(terminal, result))
-        warn(result.warnings)
-        if os.environ.get("GITHUB_ACTIONS") == "true":
-            annotated.write(annotations(annotated, result))
+    results: list[Result] = []
+    warnings: list[str] = []
+    with progress(lambda: f"{counted(len(results), 'problem')} checked"):
+        for result in check_paths(paths, Checking(overrides, exact, spread), warnings):
+            results.append(result)
+            if output == "table":
+                terminal.write(result_lines(terminal, result))
+            warn(result.warnings)
+            if os.environ.get("GITHUB_ACTIONS") == "true":
+                annotated.write(annotations(annotated, result))
+    warn(warnings)
     if not results:
         remedy = "problem files end in .yaml or .yml; hidden folders are not searched"
         raise InputError(f"no problem was found in {listed(paths)}", None, remedy)

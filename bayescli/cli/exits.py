@@ -1,13 +1,14 @@
 """The one place where errors become messages and exit codes."""
 
+import contextlib
 import io
 import os
 import re
 import sys
 import warnings
 
-from bayescli.model import limits
-from bayescli.model.errors import InputError, UntrustedError, unexpected
+from bayescli.model import limits, threads
+from bayescli.model.errors import InputError, Stopped, UntrustedError, unexpected
 
 BAD_INPUT = 2
 NOT_TRUSTED = 3
@@ -24,10 +25,11 @@ def exit_status(arguments: list[str]) -> int:
             stream.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
-            # Infinities and NaNs are part of the arithmetic, and each answer is checked for them.
-            warnings.filterwarnings("ignore", ".* encountered", RuntimeWarning)
+            threads.ignore_arithmetic_warnings()
             return _status(arguments)
-    except BrokenPipeError:
+    except BrokenPipeError as error:
+        with contextlib.suppress(OSError):
+            _tell_notes(error)
         _discard_output()
         return CLOSED_PIPE
 
@@ -40,16 +42,19 @@ def _status(arguments: list[str]) -> int:
             raise ending.__context__ from None
         return int(ending.code or 0)
     except InputError as error:
-        return _report(error)
+        return _report(error, error)
+    except Stopped as stop:
+        _tell_notes(stop)
+        return 128 + stop.signal_number
     except BrokenPipeError:
         raise
     except OSError as error:
         cause = f"cannot read or write {error.filename or 'a standard stream'}: {error.strerror}"
-        _report(InputError(cause, None, "check the path, its permissions and the free space"))
+        _report(InputError(cause, None, "check the path, its permissions and the free space"), error)
         _discard_output()
         return BAD_INPUT
     except Exception as error:  # left alone, Python would end with status 1
-        return _report(unexpected(error))
+        return _report(unexpected(error), error)
 
 
 def _dispatch(arguments: list[str]) -> int:
@@ -67,11 +72,19 @@ def _dispatch(arguments: list[str]) -> int:
     return 0
 
 
-def _report(error: InputError) -> int:
+def _report(error: InputError, raised: Exception) -> int:
     from bayescli.cli.talk import tell
 
     tell(error)
+    _tell_notes(raised)
     return NOT_TRUSTED if isinstance(error, UntrustedError) else BAD_INPUT
+
+
+def _tell_notes(error: BaseException) -> None:
+    for note in getattr(error, "__notes__", ()):
+        from bayescli.cli.talk import tell
+
+        tell(note)
 
 
 def _discard_output() -> None:

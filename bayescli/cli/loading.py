@@ -13,9 +13,9 @@ from bayescli.parse.queries import read_given
 from bayescli.parse.scope import Scope
 
 
-def load_problem(path: str, settings: Sequence[str], skip_invalid: bool = False) -> Problem:
+def load_problem(path: str, settings: Sequence[str], skip_invalid: bool = False, by: str = "") -> Problem:
     overrides = read_settings(settings)
-    problem = read_problem(read_source(path), overrides, skip_invalid)
+    problem = read_problem(read_source(path), overrides, skip_invalid, by)
     refuse_unused(overrides, problem.model.constants)
     return problem
 

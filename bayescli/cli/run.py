@@ -3,24 +3,34 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from bayescli.answers import pacing
+from bayescli.answers.feed import Feed
 from bayescli.answers.report import Heading, Report, Steps
 from bayescli.answers.run import Run
 from bayescli.answers.two_readings import refuse_two_readings
 from bayescli.cli.loading import load_problem
+from bayescli.cli.progress import reading_progress
 from bayescli.cli.talk import csv_output, say, tell, warn
-from bayescli.data.sources import SourceOptions, Sources
+from bayescli.data.sources import SourceOptions
 from bayescli.engines.enumeration import Enumeration
 from bayescli.model import limits
+from bayescli.model.errors import InputError
 from bayescli.model.problem import Outcome
+from bayescli.model.queries import Expectation
 from bayescli.parse.expectations import read_statement
 from bayescli.parse.nodes import typed
 from bayescli.parse.queries import read_query
 from bayescli.parse.scope import Scope
 from bayescli.render.messages import mismatch
+from bayescli.render.notes import column_notes
 from bayescli.render.terminal import Terminal
+
+if TYPE_CHECKING:
+    from bayescli.render.run_json import RunJson
+
+_Remarks = tuple[Sequence[str], Sequence[str]]  # warnings, and expectations that failed
 
 
 class View(NamedTuple):
@@ -47,7 +57,10 @@ def run_problem(
     queries: Sequence[str] = (),
     statements: Sequence[str] = (),
 ) -> int:
-    problem = load_problem(path, settings, options.skip_invalid)
+    if options.by and (view.steps or view.every):
+        remedy = "leave one of them out; a `for` parameter follows each group step by step"
+        raise InputError("--by gives a line for each group, so it cannot also show steps", None, remedy)
+    problem = load_problem(path, settings, options.skip_invalid, options.by)
     scope = Scope.of(problem.model)
     asked = [read_query(typed(query, "--query"), scope) for query in queries]
     expectations = [read_statement(typed(statement, "--expect"), scope) for statement in statements]
@@ -55,20 +68,55 @@ def run_problem(
     run = Run(engine, [*problem.queries, *asked, *(expectation.query for expectation in expectations)])
     warn(problem.warnings)
 
-    sources = Sources(problem, options.asking(run.queries), tell)
-    writer = _writer(view, Heading(problem, engine.method, sources.names, run.queries, run.tabled))
-    pace, batches = _pace(view), sources.batches()
-    if sources.is_typed:  # better now than after the first line
-        refuse_two_readings(run.queries, [Outcome(at, 0) for at in range(len(problem.model.variables))], problem.model)
-    for steps in pacing.forgiving(pace, run, batches, sources.forget_step) if sources.is_typed else pace(run, batches):
-        writer.steps(steps)
-    report = run.report(expectations, [*problem.warnings, *sources.warnings()], predicts=view.format == "table")
-    writer.finish(report)
-
-    warn(report.warnings[len(problem.warnings) :])
-    failures = [mismatch(verdict) for verdict in report.verdicts if not verdict.holds]
+    shows_steps = not options.by and bool(view.steps or view.every or view.format in ("jsonl", "csv"))
+    options = options.asking(run.queries)._replace(shows_steps=shows_steps)
+    with Feed(problem, options, run.ledgers, tell, saves=True) as feed, reading_progress(feed.sources):
+        heading = Heading(problem, engine.method, feed.sources.names, run.queries, run.tabled, options.by)
+        warnings, failures = (_by_group if options.by else _as_one)(run, feed, heading, view, expectations)
+        feed.save()  # last, so that a run that fails has added nothing
+    if view.format in ("jsonl", "csv"):
+        say("note", "cyan", column_notes(feed.inputs()))
+    warn(warnings)
     say("failed", "red", failures)
     return 1 if failures else 0
+
+
+def _as_one(run: Run, feed: Feed, heading: Heading, view: View, expectations: Sequence[Expectation]) -> _Remarks:
+    problem, sources, writer, pace = heading.problem, feed.sources, _writer(view, heading), _pace(view)
+    arrivals = feed.arrivals(first_steps=pacing.LISTED_STEPS * (view.format == "table"))
+    if sources.is_typed:  # better now than after the first line
+        refuse_two_readings(run.queries, [Outcome(at, 0) for at in range(len(problem.model.variables))], problem.model)
+    for steps in (
+        pacing.forgiving(pace, run, arrivals, sources.forget_step) if sources.is_typed else pace(run, arrivals)
+    ):
+        writer.steps(steps)
+    feed.stop_if_asked()
+    report = run.report(expectations, [*problem.warnings, *feed.warnings()], feed.inputs(), view.format == "table")
+    writer.finish(report)
+    return report.warnings[len(problem.warnings) :], [mismatch(one) for one in report.verdicts if not one.holds]
+
+
+def _by_group(run: Run, feed: Feed, heading: Heading, view: View, expectations: Sequence[Expectation]) -> _Remarks:
+    from bayescli.answers.groups import Groups
+
+    def warnings() -> list[str]:
+        return [*feed.warnings(), *groups.warnings()]
+
+    feed.absorb_all()
+    groups = Groups(run, expectations)
+    if expectations and not len(groups):
+        raise InputError("there are no observations, so --expect has no group to test", None, "check the data")
+    if view.format == "table":
+        from bayescli.render.groups_table import write_groups
+
+        write_groups(Terminal(sys.stdout), heading, groups, view.digits, feed.inputs())
+    elif view.format == "csv":
+        writer = _writer(view, heading)
+        for rows in groups.rows():
+            writer.steps(rows)
+    else:
+        _json_writer(view, heading).groups(groups, lambda: [*heading.problem.warnings, *warnings()], feed.inputs())
+    return warnings(), [f"{label}: {mismatch(verdict)}" for label, verdict in groups.verdicts if not verdict.holds]
 
 
 def _pace(view: View) -> Callable[[Run, pacing.Batches], Iterator[Steps]]:
@@ -88,6 +136,10 @@ def _writer(view: View, heading: Heading) -> Writer:
         from bayescli.render.run_csv import RunCsv
 
         return RunCsv(csv_output(), heading, view.digits)
+    return _json_writer(view, heading)
+
+
+def _json_writer(view: View, heading: Heading) -> "RunJson":
     from bayescli.render.run_json import RunJson
 
     return RunJson(Terminal(sys.stdout), heading, view.digits, view.format == "jsonl", bool(view.steps or view.every))

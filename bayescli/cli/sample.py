@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bayescli.answers.feed import Feed
 from bayescli.answers.run import Run
 from bayescli.answers.sample import Draws
 from bayescli.cli.loading import load_problem, read_covariates
-from bayescli.cli.talk import csv_output, tell, warn
-from bayescli.data.sources import SourceOptions, Sources
+from bayescli.cli.progress import reading_progress
+from bayescli.cli.talk import csv_output, say, tell, warn
+from bayescli.data.sources import SourceOptions
 from bayescli.engines.enumeration import Enumeration
+from bayescli.render.notes import column_notes
 from bayescli.render.sample_csv import write_draws, write_header
 
 
@@ -28,12 +31,15 @@ def write_sample(path: str, settings: Sequence[str], options: SourceOptions, req
     # The prior needs the observations only to know the groups that they name.
     needs_input = not request.from_prior or engine.unknowns.has_open_groups
     options = options._replace(asked_about=frozenset(field.name for field in given))
-    sources = Sources(problem, options if needs_input else options._replace(no_stdin=True, arguments=()), tell)
+    feed = Feed(problem, options, run.ledgers, tell)
     if needs_input:
-        run.absorb_all(sources.batches())
+        with feed, reading_progress(feed.sources):
+            feed.absorb_all()
+            run.posterior()
     draws = Draws(engine, engine.prior if request.from_prior else run.posterior(), run.posterior(), given)
     engine.unknowns.refuse_unobserved_members()
-    warn([*problem.warnings, *sources.warnings(), *([] if request.from_prior else run.warnings()), *draws.warnings])
+    say("note", "cyan", column_notes(feed.inputs()))
+    warn([*problem.warnings, *feed.warnings(), *([] if request.from_prior else run.warnings()), *draws.warnings])
     terminal = csv_output()
     write_header(terminal, draws.columns)
     for block in draws.blocks(request.size, request.seed):

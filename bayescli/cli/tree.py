@@ -5,15 +5,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bayescli.answers.beliefs import beliefs, tabled_axes
+from bayescli.answers.feed import Feed
+from bayescli.answers.pacing import no_steps
 from bayescli.answers.report import Heading
 from bayescli.answers.run import Run
 from bayescli.answers.tree import ObservedPath, Tree, choose_turns, grow
 from bayescli.answers.unseen import MissingCovariateError
 from bayescli.cli.loading import load_problem, read_covariates
+from bayescli.cli.progress import reading_progress
 from bayescli.cli.talk import tell, warn
-from bayescli.data.sources import SourceOptions, Sources
+from bayescli.data.sources import SourceOptions
 from bayescli.engines.enumeration import Enumeration
-from bayescli.model.errors import whole_file
+from bayescli.model.errors import InputError, whole_file
 from bayescli.render import tree_json, tree_table
 from bayescli.render.terminal import Terminal
 
@@ -28,16 +31,19 @@ class Shape(NamedTuple):
 def show_tree(
     path: str, settings: Sequence[str], options: SourceOptions, shape: Shape, output: str, digits: int | None
 ) -> None:
+    if options.state is not None and not shape.after:
+        raise InputError("a state keeps no order, so it marks no path", None, "add --after, to start from it")
     problem = load_problem(path, settings, options.skip_invalid)
     model, exact = problem.model, options.exact
     turns = choose_turns(model, shape.variables, shape.depth, whole_file(path))
     given = read_covariates(shape.covariates, model)
     # From the prior, observations only mark a path, and there may be too many of them for fractions.
     options = options._replace(exact=exact and shape.after, asked_about=frozenset(field.name for field in given))
-    sources = Sources(problem, options, tell)
     observed, run = ObservedPath(model, turns, given), Run(Enumeration(model, options.exact))
-    run.absorb_all(observed.watch(sources.batches()))
-    posterior = run.posterior()
+    options = options._replace(shows_steps=not shape.after)
+    with Feed(problem, options, run.ledgers, tell) as feed, reading_progress(feed.sources):
+        no_steps(run, observed.watch(feed.arrivals()))
+        posterior = run.posterior()
 
     engine = run.engine if exact == options.exact else Enumeration(model, exact)
     try:
@@ -51,12 +57,12 @@ def show_tree(
     engine.unknowns.refuse_unobserved_members()
     tree = Tree(beliefs(root, tabled_axes(engine)), shape.after, levels)
 
-    warnings = [*problem.warnings, *sources.warnings(), *engine.warnings]
+    warnings = [*problem.warnings, *feed.warnings(), *engine.warnings]
     if run.has_evidence and not shape.after:
         warnings.append("evidence that brings its own likelihood is not in this tree; --after starts from all of it")
-    heading = Heading(problem, engine.method, sources.names, (), tabled_axes(engine))
+    heading = Heading(problem, engine.method, feed.sources.names, (), tabled_axes(engine))
     if output == "json":
         tree_json.write_tree(Terminal(sys.stdout), heading, tree, digits, warnings)
     else:
-        tree_table.write_tree(Terminal(sys.stdout), heading, tree, digits)
+        tree_table.write_tree(Terminal(sys.stdout), heading, tree, digits, feed.inputs())
     warn(warnings)

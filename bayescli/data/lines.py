@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Hashable, Iterator, Sequence
-from typing import NamedTuple
+from contextlib import suppress
+from functools import cache
 
 import numpy as np
 
+from bayescli.data.blocks import Block, line_ends
+from bayescli.data.intake import BadRowError, Read
+from bayescli.data.notation import Notation
 from bayescli.data.patterns import Match, Patterns, are_alike
-from bayescli.data.stdin import NAME
 from bayescli.model.errors import InputError
 from bayescli.model.problem import Observation, Reading
 from bayescli.model.weights import Counts, Floats
@@ -15,17 +18,8 @@ from bayescli.parse.json_reader import essentials
 from bayescli.parse.nodes import typed
 from bayescli.parse.observations import ObservationReader
 
-
-class BadLineError(Exception):
-    def __init__(self, position: int, error: InputError) -> None:
-        self.position = position
-        self.error = error
-
-
-class Read(NamedTuple):
-    observations: list[Observation]  # the distinct ones
-    order: Counts  # [line]: which of them it is
-    matches: list[Match]  # the lines that share one of the first observations, with numbers of their own
+_SAMPLE_BYTES = 4096
+_LINES_FOR_EACH_DISTINCT = 50
 
 
 class LineReader:
@@ -38,9 +32,12 @@ class LineReader:
         self._patterns = Patterns(reader) if is_direct else None
         self._plain_number = self._plain_number_kind() if is_direct else None
 
-    def read(self, text: str) -> Read:
-        texts = text.split("\n")
-        matches = list(self._matches(text, texts))
+    def read(self, block: Block, is_long: bool = False) -> Read:
+        with suppress(InputError):  # which line has it is found below
+            if is_long and (read := self._as_a_column(block)):
+                return read
+        texts = block.lines()
+        matches = list(self._matches(texts))
         codes = _Codes(self._reader, [match.observation for match in matches])
         order = np.full(len(texts), -1)
         for code, match in enumerate(matches):
@@ -50,15 +47,45 @@ class LineReader:
         try:
             order[rows] = np.fromiter(map(codes.__getitem__, others), np.int64, len(others))
         except InputError as error:
-            raise BadLineError(
-                int(rows[next(at for at, line in enumerate(others) if line not in codes)]), error
-            ) from None
-        return Read(codes.observations, order, matches)
+            line = int(rows[next(at for at, text in enumerate(others) if text not in codes)])
+            error.place = block.place(line)
+            before = self.read(block.cut(line_ends(block.data)[line - 1] + 1)[0]) if line else None
+            raise BadRowError(before, error) from None
+        return self._whole(block, codes.observations, order, matches)
 
-    def text_of(self, line: str) -> str:
+    def _as_a_column(self, block: Block) -> Read | None:
+        """Plain numbers, and lines that come again and again, without making a string of each."""
+        sample = block.data[:_SAMPLE_BYTES].decode(errors="replace").split("\n")
+        has_numbers = self._plain_number and 2 * np.isfinite(_floats(sample)).sum() > len(sample)
+        if not has_numbers and 2 * len(set(sample)) > len(sample):
+            return None
+        from bayescli.data.columns import Column
+
+        column, matches = Column.of_lines(block.data), []
+        size, rest = len(column), None
+        if self._plain_number and has_numbers:
+            is_number = np.isfinite(values := column.floats(Notation()))
+            rows, rest = np.flatnonzero(is_number), np.flatnonzero(~is_number)
+            matches, column = [Match(self._plain_number, rows, values[rows, None])], column.taken(rest)
+        texts, which = column.distinct
+        if self._patterns and self._has_numbers and len(texts) * _LINES_FOR_EACH_DISTINCT > size:
+            return None
+        codes = _Codes(self._reader, [match.observation for match in matches])
+        order = np.array([codes[(text or "")[:-1]] for text in texts], np.int64).take(which)
+        if rest is not None:
+            order, others = np.zeros(size, np.int64), order
+            order[rest] = others
+        return self._whole(block, codes.observations, order, matches)
+
+    def _whole(self, block: Block, observations: list[Observation], order: Counts, matches: list[Match]) -> Read:
+        # Batches wait with the text whole, since a million separate lines would take ten times the memory.
+        lines, own = cache(block.lines), [(match.rows, match.numbers) for match in matches]
+        return Read(observations, order, block.place, own, lambda at: self._text_of(lines()[at]))
+
+    def _text_of(self, line: str) -> str:
         """What an observation that was read by its pattern is called."""
         is_plain = len(self._reader.model.variables) == 1 and self._plain_number and math.isfinite(_float(line))
-        return line.strip() if is_plain else self._reader.read(typed(line, NAME)).text
+        return line.strip() if is_plain else self._reader.read(typed(line, "", 0)).text
 
     def _plain_number_kind(self) -> Observation | None:
         """What any line that is a plain number means, if they all mean the same."""
@@ -70,7 +97,7 @@ class LineReader:
             return None
         return Observation((Reading(numeric[0], "=", frozenset(), (), 1),), "", numbers=(0.0,))
 
-    def _matches(self, text: str, texts: list[str]) -> Iterator[Match]:
+    def _matches(self, texts: list[str]) -> Iterator[Match]:
         if self._plain_number and np.isfinite(_floats(texts[:10])).any():
             values = _floats(texts)
             rows = np.flatnonzero(np.isfinite(values))
@@ -78,7 +105,7 @@ class LineReader:
                 yield Match(self._plain_number, rows, values[rows, None])
                 return
         if self._patterns and (self._has_numbers or self._reader.ignored_fields) and are_alike(texts):
-            yield from self._patterns.matches(text)
+            yield from self._patterns.matches("\n".join(texts))
 
 
 def _float(text: str) -> float:
@@ -107,7 +134,7 @@ class _Codes(dict[str, int]):
         meaning = essentials(text, ignored) if ignored else text
         code = self._known.get(meaning)
         if code is None:
-            self.observations.append(self._reader.read(typed(text, NAME)))
+            self.observations.append(self._reader.read(typed(text, "", 0)))
             code = self._known[meaning] = len(self.observations) - 1
         self[text] = code
         return code

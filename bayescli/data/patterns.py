@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayescli.data.stdin import NAME
 from bayescli.model.errors import InputError
 from bayescli.model.problem import Observation, Reading
 from bayescli.model.weights import Counts, Floats
@@ -98,7 +97,7 @@ class Patterns:
         """The observation, its columns with a marker, and their holes; if each marker is a number or is ignored."""
         line = _filled(pattern, tokens)
         try:
-            observation = self._reader.read(typed(line, NAME), may_skip=False)
+            observation = self._reader.read(typed(line, "", 0), may_skip=False)
         except InputError:
             return None
         readings = [fact for fact in observation.facts if isinstance(fact, Reading)]
@@ -109,7 +108,9 @@ class Patterns:
         without = _filled(
             pattern, ["0" if token == _marker(at) and at not in sources else token for at, token in enumerate(tokens)]
         )
-        is_label = any(".0625" in label for reading in readings for label in reading.labels)
+        is_label = any(".0625" in label for one in readings for label in one.labels) or ".0625" in (
+            observation.group or ""
+        )
         # An interval's ends must still be checked to be in order.
         if (
             is_label

@@ -1,22 +1,28 @@
-"""Which observations a run uses, and reading them into batches."""
+"""Which observations a run uses, and in what order they arrive."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property, partial
-from itertools import chain
-from typing import NamedTuple
+from functools import cached_property, partial
+from itertools import chain, groupby
+from typing import TYPE_CHECKING, NamedTuple
 
 from bayescli.data import stdin
 from bayescli.data.batch import Batch
 from bayescli.data.intake import Intake
-from bayescli.data.lines import BadLineError, LineReader
-from bayescli.model.errors import InputError, Place, counted, listed
-from bayescli.model.problem import Evidence, Observation, Problem
+from bayescli.data.tally import Arrival, Counted, Tallies
+from bayescli.model.errors import InputError
+from bayescli.model.problem import DataFile, Evidence, Observation, Problem
 from bayescli.model.queries import Query
-from bayescli.parse.nodes import typed
+from bayescli.parse.nodes import Scalar, typed
 from bayescli.parse.observations import ObservationReader
 from bayescli.parse.scope import Scope
 
+if TYPE_CHECKING:
+    from bayescli.data.blocks import Block
+    from bayescli.data.reader import BlockReader
+
 Tell = Callable[[str | InputError], None]
+_MOST_FILE_WARNINGS = 6
 
 
 class SourceOptions(NamedTuple):
@@ -27,75 +33,127 @@ class SourceOptions(NamedTuple):
     exact: bool = False
     decides_exit_status: bool = False
     asked_about: frozenset[str] = frozenset()  # fields that queries give values to
+    shows_steps: bool = False  # every one, so data files are read in order and not just counted
+    data: Sequence[str] = ()
+    state: str | None = None
+    by: str = ""
+    jobs: int | None = None
+    cluster: str | None = None
 
     def asking(self, queries: Iterable[Query]) -> "SourceOptions":
         return self._replace(asked_about=frozenset(field.name for query in queries for field in query.covariates))
 
 
+class BlockCount(NamedTuple):
+    intake: Intake
+    tallies: Tallies
+
+
+# Takes the position of a data file among the problem's observations, and its blocks.
+Count = Callable[[int | None, Iterator["Block"]], Iterator[tuple["Block", BlockCount | None]]]
+
+
+def observation_reader(problem: Problem, options: SourceOptions) -> ObservationReader:
+    return ObservationReader(problem.model, Scope.of(problem.model), options.skip_invalid, options.by)
+
+
+def file_entry(problem: Problem, entry: int | None) -> DataFile:
+    file = DataFile("") if entry is None else problem.observations[entry]
+    assert isinstance(file, DataFile)
+    return file
+
+
 class Sources:
     """`tell` takes hints and, from a person who is typing, errors that need not end the run."""
 
-    def __init__(self, problem: Problem, options: SourceOptions, tell: Tell = lambda _: None) -> None:
+    def __init__(self, problem: Problem, options: SourceOptions, tell: Tell, is_stopped: Callable[[], bool]) -> None:
         self._problem = problem
         self._options = options
         self._tell = tell
-        self._intake = Intake(options.exact)
-        self._lines: Iterator[stdin.Lines] | None = None
+        self._is_stopped = is_stopped
+        self._intake = Intake(options.exact, options.by)
+        self._arguments = [typed(text, f"observation {at}") for at, text in enumerate(options.arguments, 1)]
+        self._piped: Iterator[Block | None] | None = None
+        self._readers: list[BlockReader] = []
         self._notices: list[str] = []
+        self._resumed_steps = 0
+        self._dash: int | None = None
+        self._keeps_all = True
+        self.paths: list[str] = []  # those of --data
+        self.names: list[str] = []
+        self.brings_more = False  # than the problem and the state hold
+        self.is_typed = False
+        self.is_live = False  # reading what cannot be read again
+        self.position = ""
+
+    def open(self) -> None:
+        """This may wait, to see whether a pipe brings anything."""
+        options = self._options
+        self._find_data()
         self._dash = self._dash_position()
         self.is_typed = self._dash is not None and stdin.is_terminal()
-
         if self._dash is not None:
             if options.no_stdin:
                 raise InputError('"-" reads standard input, which --no-stdin forbids', None, "leave one of them out")
-            self._lines = stdin.read_lines(partial(tell, "waiting for observations on standard input"))
-        elif not options.arguments and not options.no_stdin and stdin.is_redirected():
-            self._lines = self._lines_unless_empty()
+            self._piped = self._stdin_blocks("waiting for observations on standard input")
+        elif not (options.arguments or options.data or options.no_stdin) and stdin.is_redirected():
+            self._piped = self._blocks_unless_empty()
 
-        given = ["stdin" if self._dash is not None and text == "-" else "arguments" for text in options.arguments]
-        given = list(dict.fromkeys(given)) or (["stdin"] if self._lines else [])
+        given = ["stdin" if self._dash is not None and one.text == "-" else "arguments" for one in self._arguments]
+        given = list(dict.fromkeys(["data"] * bool(self.paths) + given + ["stdin"] * bool(self._piped)))
+        self.brings_more = bool(given)
+        given = ["state"] * (options.state is not None) + given
         self._keeps_all = options.append or not given
-        kept = any(map(self._is_kept, problem.observations))
-        own = ["file" if self._keeps_all else "file evidence"] if kept else []
-        self.names: list[str] = own + given
+        kept = any(map(self._is_kept, self._problem.observations))
+        self.names = ["file" if self._keeps_all else "file evidence"] * kept + given
 
-    @cached_property
-    def _reader(self) -> ObservationReader:
-        return ObservationReader(self._problem.model, Scope.of(self._problem.model), self._options.skip_invalid)
+    @property
+    def steps(self) -> int:
+        return self._intake.steps
 
-    @cached_property
-    def _line_reader(self) -> LineReader:
-        return LineReader(self._reader, self._options.exact)
+    @property
+    def observations(self) -> int:
+        return self._intake.observations
 
-    def batches(self) -> Iterator[Batch | None]:
-        """None marks a pause in a live stream."""
+    @property
+    def tables(self) -> dict[str, list[str]]:
+        """The columns that were used of each."""
+        return {name: columns for reader in self._readers for name, columns in reader.wanted.tables.items()}
+
+    def common(self) -> Batch | None:
+        """Under --by, the file's own evidence belongs to every group."""
         problem = self._problem
-        kept = [at for at, observation in enumerate(problem.observations) if self._is_kept(observation)]
-        if kept:
-            places = [problem.observation_places[at] for at in kept]
-            yield self._intake.listing([problem.observations[at] for at in kept], places)
-        arguments = [typed(text, f"observation {at}") for at, text in enumerate(self._options.arguments, 1)]
-        before = arguments[: self._dash]
-        after = [argument for argument in arguments[len(before) :] if argument.text != "-"]
+        pairs = zip(problem.observations, problem.observation_places, strict=True)
+        shared = [(one, place) for one, place in pairs if self._is_common(one)]
+        observations = [one for one, _ in shared if isinstance(one, Observation)]
+        return Intake(self._options.exact).listing(observations, [place for _, place in shared]) if shared else None
+
+    def arrivals(self, resumed: Counted | None, count: Count | None, first_steps: int) -> Iterator[Arrival]:
+        """Data files go to `count`, if there is one, but for the first few steps."""
+        intake = self._intake
+        before = self._arguments[: self._dash]
+        after = [argument for argument in self._arguments[len(before) :] if argument.text != "-"]
         read_before, read_after = ([self._reader.read(argument) for argument in part] for part in (before, after))
+        yield from self._own(count, first_steps)
+        if resumed is not None:
+            self._resumed_steps = resumed.length
+            intake.steps += resumed.length
+            intake.observations += resumed.observations
+            yield resumed
+        if self.paths:
+            yield from self._files(None, self.paths, count, first_steps)
         if before:
-            yield self._intake.listing(read_before, before)
-        if self.is_typed:
-            yield None
-            self._tell("type one observation a line; Ctrl-D ends")
-        steps_before = self._intake.steps
-        for lines in self._lines or ():
-            yield from [None] if lines.text is None else self._read(lines.first_number, lines.text)
+            yield intake.listing(read_before, before)
+        steps_before = intake.steps
+        if self._piped:
+            yield from self._from_stdin(self._piped)
+        if self._is_stopped():
+            return
         if after:
-            yield self._intake.listing(read_after, after)
+            yield intake.listing(read_after, after)
         self._refuse_unsupplied()
-        if (
-            self._options.decides_exit_status
-            and self._lines
-            and self._dash is None
-            and self._intake.steps == steps_before
-        ):
-            raise _doubt("standard input held no usable observation")
+        if self._piped and self._dash is None and intake.steps == steps_before:
+            self._refuse_doubt("standard input held no usable observation")
 
     def forget_step(self, error: InputError) -> None:
         """The step that was just typed is taken back."""
@@ -103,25 +161,96 @@ class Sources:
         self._intake.steps -= 1
 
     def warnings(self) -> list[str]:
-        """Complete once the batches have been read."""
-        intake, warnings = self._intake, list(self._notices)
-        if intake.blanks:
-            warnings.append(f"{counted(intake.blanks, 'value')} blank or NA: taken as not observed")
-        if intake.incomplete:
-            warnings.append(f"skipped {counted(intake.incomplete, 'observation')} for want of a covariate")
-        if intake.invalid:
-            warnings.append(f"skipped {counted(intake.invalid, 'invalid observation')}, from {intake.first_invalid}")
-        if self._lines and (ignored := list(self._reader.ignored_fields)):
-            warnings.append(f"ignored fields that the likelihood does not use: {listed(ignored)}")
-        return warnings
+        """Complete once the observations have been read."""
+        of_files = list(dict.fromkeys(warning for reader in self._readers for warning in reader.wanted.warnings))
+        if len(of_files) > _MOST_FILE_WARNINGS + 1:
+            of_files[_MOST_FILE_WARNINGS:] = [f"and {len(of_files) - _MOST_FILE_WARNINGS:,} more about the data files"]
+        return [*self._notices, *of_files, *self._intake.warnings()]
+
+    @cached_property
+    def _reader(self) -> ObservationReader:
+        return observation_reader(self._problem, self._options)
+
+    def _block_reader(self, entry: int | None, names_steps: bool) -> "BlockReader":
+        from bayescli.data.reader import BlockReader
+
+        return BlockReader(self._reader, file_entry(self._problem, entry), self._options.exact, names_steps)
+
+    def _own(self, count: Count | None, first_steps: int) -> Iterator[Arrival]:
+        problem = self._problem
+        kept = [
+            (at, one) for at, one in enumerate(problem.observations) if self._is_kept(one) and not self._is_common(one)
+        ]
+        # Entries of one `file` list share their place, and are read as one.
+        for place, run in groupby(
+            kept, lambda pair: isinstance(pair[1], DataFile) and problem.observation_places[pair[0]]
+        ):
+            positions, entries = zip(*run, strict=True)
+            if place:
+                from bayescli.data.files import find_files
+
+                yield from self._files(positions[0], find_files(entries), count, first_steps)
+            else:
+                yield self._intake.listing(entries, [problem.observation_places[at] for at in positions])
+
+    def _files(self, entry: int | None, paths: list[str], count: Count | None, first_steps: int) -> Iterator[Arrival]:
+        from bayescli.data.files import file_blocks
+
+        intake, reader = self._intake, self._block_reader(entry, names_steps=count is None)
+        self._readers.append(reader)
+        blocks = (block for path in paths for block in file_blocks(path, reader.wanted))
+        counts_before, numbers = intake.counts.copy(), {path: at for at, path in enumerate(paths, 1)}
+        is_counted = count and all(map(os.path.isfile, paths))  # what a pipe brought could not be read again
+        for block, result in count(entry, blocks) if count and is_counted else ((block, None) for block in blocks):
+            self.position = f"{block.share:.0%} of {block.name}" if block.share else block.name
+            self.position += f", file {numbers[block.name]:,} of {len(paths):,}" * (len(paths) > 1)
+            if result is None or 0 < result.intake.steps <= first_steps + self._resumed_steps - intake.steps:
+                yield from reader.batches(block, intake)
+            else:
+                intake.add(result.intake)
+                yield Counted(result.tallies, partial(self._reread, entry, block.name, block.first_line))
+        self.position = ""
+        if reader.wanted.file.where:
+            from bayescli.data.selection import checked_use
+
+            self._notices += checked_use(reader.wanted.file.where, intake.counts - counts_before, intake.matched_labels)
+
+    def _reread(self, entry: int | None, path: str, first_line: int) -> Batch:
+        from bayescli.data.files import file_blocks
+
+        reader = self._block_reader(entry, names_steps=True)
+        for block in file_blocks(path, reader.wanted):
+            if block.first_line == first_line:
+                return next(reader.batches(block, Intake(self._options.exact, self._options.by)))
+        raise InputError(f"{path} changed while it was being read", None, "run the command again")
+
+    def _find_data(self) -> None:
+        """A shell turns `--data *.csv` into one option and many arguments, so those that can only be files are."""
+        patterns = [typed(pattern, "--data") for pattern in self._options.data]
+        if not patterns:
+            return
+        from bayescli.data.files import find_files
+
+        files = [one for one in self._arguments if os.path.isfile(one.text) and not self._is_observation(one)]
+        self._arguments = [one for one in self._arguments if one not in files]
+        self.paths = find_files(DataFile(one.text, one) for one in [*patterns, *files] if one.text != "-")
+        own = (one for one in self._problem.observations if isinstance(one, DataFile))
+        if keys := next((key for one in own for key in ("where", "times") if getattr(one, key)), None):
+            self._notices.append(f"`{keys}` belongs to the problem's own data file, and was not applied to --data")
+
+    def _is_observation(self, argument: Scalar) -> bool:
+        try:
+            return bool(self._reader.read(argument, may_skip=False))
+        except InputError:
+            return False
 
     def _dash_position(self) -> int | None:
         """Where "-" asks for standard input. Among other observations, a declared label "-" wins."""
-        arguments = list(self._options.arguments)
-        if "-" not in arguments:
-            return None
-        if "-" not in self._reader.vocabulary.words:
+        arguments = [argument.text for argument in self._arguments]
+        if "-" in arguments and "-" not in self._reader.vocabulary.words:
             return arguments.index("-")
+        if "-" in self._options.data:
+            return len(arguments)
         if arguments == ["-"]:
             remedy = "write -- '-*1' for the outcome; a pipe is read without any argument"
             raise InputError('"-" could be the outcome of that name, or standard input', None, remedy)
@@ -132,54 +261,72 @@ class Sources:
         problem = self._problem
         if not problem.model.covariates:
             return
-        supplied = self._reader.supplied | (problem.supplied if self._keeps_all else set())
-        if not self._intake.incomplete:  # nothing that was used went without it
+        supplied = self._reader.supplied | self._intake.supplied | (problem.supplied if self._keeps_all else set())
+        if not self._intake.counts["incomplete"]:  # nothing that was used went without it
+            if (
+                self.paths
+                or self._options.state is not None
+                or any(isinstance(one, DataFile) for one in problem.observations)
+            ):
+                return
             supplied |= problem.supplied | self._options.asked_about
         for name, error in problem.model.covariates.items():
             if name not in supplied:
                 raise error
 
-    def _is_kept(self, observation: Observation) -> bool:
-        return self._keeps_all or any(isinstance(fact, Evidence) for fact in observation.facts)
+    def _is_common(self, one: Observation | DataFile) -> bool:
+        return bool(self._options.by) and isinstance(one, Observation) and _is_evidence(one) and one.group is None
 
-    def _lines_unless_empty(self) -> Iterator[stdin.Lines] | None:
-        hint = "waiting for observations on standard input; --no-stdin uses those in the file instead"
-        stream = stdin.read_lines(partial(self._tell, hint))
+    def _is_kept(self, observation: Observation | DataFile) -> bool:
+        return self._keeps_all or _is_evidence(observation)
+
+    @cached_property
+    def _stdin_reader(self) -> "BlockReader":
+        self._readers.append(reader := self._block_reader(None, names_steps=self._options.shows_steps))
+        return reader
+
+    def _stdin_blocks(self, hint: str) -> Iterator["Block | None"]:
+        from bayescli.data.blocks import line_blocks, text_blocks
+
+        self.is_live = stdin.is_stream()
+        chunks = stdin.read_chunks(partial(self._tell, hint), self._is_stopped)
+        if self.is_typed:
+            yield None
+            self._tell("type one observation a line; Ctrl-D ends")
+            yield from (block for block in line_blocks(stdin.NAME, chunks) if block is None or block.data.strip())
+        else:
+            yield from text_blocks(stdin.NAME, chunks, self._stdin_reader.wanted)
+
+    def _blocks_unless_empty(self) -> Iterator["Block | None"] | None:
+        instead = "uses those in the file instead" if self._options.state is None else "only shows the state"
+        blocks = self._stdin_blocks(f"waiting for observations on standard input; --no-stdin {instead}")
         blank_lines = 0
-        for lines in stream:
-            if lines.text and lines.text.strip():
-                self._intake.blanks += blank_lines
-                return chain([lines], stream)
-            blank_lines += 0 if lines.text is None else lines.text.count("\n") + 1
-        if self._options.decides_exit_status:
-            raise _doubt("standard input is empty")
-        self._notices.append("standard input is empty, so the file's own observations stand")
+        for block in blocks:
+            if self.tables or (block and block.data.strip()):
+                self._intake.counts["blank"] += blank_lines
+                return chain([block], blocks)
+            blank_lines += block.data.count(b"\n") if block else 0
+        if self.tables:
+            return iter([None])
+        self._refuse_doubt("standard input is empty")
+        if self._options.state is None:
+            self._notices.append("standard input is empty, so the file's own observations stand")
         return None
 
-    def _read(self, first_number: int, text: str) -> Iterator[Batch]:
-        """The lines before a bad one are still handed over, so that output does not depend on how input was cut."""
-        if self.is_typed and not text.strip():
-            return
-        # Batches wait with the text whole, since a million separate lines would take ten times the memory.
-        lines = cache(partial(text.split, "\n"))
+    def _from_stdin(self, blocks: Iterator["Block | None"]) -> Iterator[Arrival]:
+        for block in blocks:
+            try:
+                yield from [None] if block is None else self._stdin_reader.batches(block, self._intake)
+            except InputError as error:
+                if not self.is_typed:
+                    raise
+                self._tell(error)
 
-        def place(position: int) -> Place:
-            return typed(lines()[position], stdin.NAME, first_number + position)
-
-        try:
-            observations, order, matches = self._line_reader.read(text)
-        except BadLineError as bad:
-            if bad.position:
-                yield from self._read(first_number, "\n".join(lines()[: bad.position]))
-            bad.error.place = place(bad.position)
-            if not self.is_typed:
-                raise bad.error from None
-            self._tell(bad.error)
-        else:
-            own = [(match.rows, match.numbers) for match in matches]
-            yield self._intake.batch(observations, order, place, own, lambda at: self._line_reader.text_of(lines()[at]))
+    def _refuse_doubt(self, cause: str) -> None:
+        if self._options.decides_exit_status and self._options.state is None:
+            remedy = 'if the file\'s observations are meant, add --no-stdin; if none is an answer too, add "-"'
+            raise InputError(f"{cause}, so --expect may not be testing what you meant", None, remedy)
 
 
-def _doubt(cause: str) -> InputError:
-    remedy = 'if the file\'s observations are meant, add --no-stdin; if none is an answer too, add "-"'
-    return InputError(f"{cause}, so --expect may not be testing what you meant", None, remedy)
+def _is_evidence(observation: Observation | DataFile) -> bool:
+    return isinstance(observation, Observation) and any(isinstance(fact, Evidence) for fact in observation.facts)

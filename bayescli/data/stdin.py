@@ -1,6 +1,6 @@
-"""Standard input as runs of lines, handed over as they arrive."""
+"""Standard input as chunks of bytes, handed over as they arrive."""
 
-import codecs
+import contextlib
 import io
 import os
 import queue
@@ -9,13 +9,10 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
-
-from bayescli.model import limits
-from bayescli.model.errors import InputError, Place, Source
 
 NAME = "<stdin>"
-_CHUNK_BYTES = 1 << 18
+# No chunk crosses a multiple of this, so some cuts fall in the same places however a pipe delivers its bytes.
+CHUNK_BYTES = 1 << 20
 _SILENCE_SECONDS = 1.0
 # A stream that brings no more lines than a person could read in this time is live, and is answered at once.
 _PAUSE_SECONDS = 0.2
@@ -24,18 +21,12 @@ _READABLE_LINES = 50
 _BUSY_SECONDS = 1.0
 _BUSY_LINES = 10_000
 
-
-class Lines(NamedTuple):
-    first_number: int
-    text: str | None  # whole lines, without the last one's end; None when the stream has only paused
+Chunks = Iterator[bytes | None]  # None is a pause; no bytes is the end, unless the stream was cut short
 
 
 def is_redirected() -> bool:
     """Whether standard input is a pipe or a file, and not a terminal or the null device."""
-    try:
-        mode = os.fstat(sys.stdin.fileno()).st_mode
-    except (AttributeError, OSError, ValueError):  # closed
-        return False
+    mode = _mode()
     return stat.S_ISFIFO(mode) or stat.S_ISREG(mode) or stat.S_ISSOCK(mode)
 
 
@@ -43,85 +34,99 @@ def is_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
 
 
-def read_lines(on_silence: Callable[[], None]) -> Iterator[Lines]:
+def is_stream() -> bool:
+    """Whether what it brings cannot be read a second time."""
+    return not stat.S_ISREG(_mode())
+
+
+def read_chunks(on_silence: Callable[[], None], is_stopped: Callable[[], bool]) -> Chunks:
+    """While nothing comes, pauses keep coming. Once stopped, it ends with what had already been read."""
     if sys.stdin is None:
-        return
-    encoding = sys.stdin.encoding if is_terminal() else "utf-8-sig"
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)("surrogateescape"), translate=True)
-    number, unfinished = 1, ""
-    for chunk in _chunks(on_silence):
-        if chunk is None:
-            yield Lines(number, None)
-            continue
-        text, has_line, unfinished = (unfinished + decoder.decode(chunk, final=not chunk)).rpartition("\n")
-        if not chunk and unfinished:
-            text, has_line = text + has_line + unfinished, "\n"
-        if has_line:
-            yield Lines(number, text)
-            number += text.count("\n") + 1
-        if len(unfinished) > limits.LINE_CHARACTERS:
-            cause = f"this line goes past the limit of {limits.LINE_CHARACTERS:,} characters"
-            raise InputError(cause, Place(Source(NAME, "", number)), "give one observation a line")
-
-
-def _chunks(on_silence: Callable[[], None]) -> Iterator[bytes | None]:
-    """Bytes as they come, None at each pause, and no bytes at the end."""
-    descriptor = sys.stdin.fileno()
-    if stat.S_ISREG(os.fstat(descriptor).st_mode):
-        yield from _read(descriptor)
+        yield b""
+    elif not is_stream():
+        yield from _read(sys.stdin.fileno())
     elif is_terminal():
-        for line in _read(descriptor):
-            yield from (line, None)
+        for line in _Pump(sys.stdin.fileno()).arrivals(is_stopped, lambda: _PAUSE_SECONDS):
+            yield from (line.decode(sys.stdin.encoding, "replace").encode(), None) if line else (line,)
     else:
-        yield from _watch(descriptor, on_silence)
+        yield from _watch(_Pump(sys.stdin.fileno()), on_silence, is_stopped)
+
+
+def _mode() -> int:
+    try:
+        return os.fstat(sys.stdin.fileno()).st_mode
+    except (AttributeError, OSError, ValueError):  # closed
+        return 0
 
 
 def _read(descriptor: int) -> Iterator[bytes]:
+    offset = 0
     with io.FileIO(descriptor, closefd=False) as stream:
-        while (chunk := stream.read(_CHUNK_BYTES)) != b"":
+        while (chunk := stream.read(CHUNK_BYTES - offset % CHUNK_BYTES)) != b"":
             if chunk is None:  # the parent process left the pipe non-blocking
                 time.sleep(0.01)
             else:
+                offset += len(chunk)
                 yield chunk
     yield b""
 
 
-def _watch(descriptor: int, on_silence: Callable[[], None]) -> Iterator[bytes | None]:
-    # A thread does the waiting, because select() cannot wait on a pipe on Windows.
-    arrivals: queue.Queue[bytes | OSError] = queue.Queue(maxsize=4)
+class _Pump:
+    """A thread does the waiting, because select() cannot wait on a pipe on Windows."""
 
-    def pump() -> None:
+    def __init__(self, descriptor: int) -> None:
+        self._chunks: queue.Queue[bytes | OSError] = queue.Queue(maxsize=8)
+        if sys.platform == "linux":
+            import fcntl
+
+            with contextlib.suppress(OSError):  # a larger pipe brings larger chunks, which cost less a line
+                fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, CHUNK_BYTES)
+        threading.Thread(target=self._pump, args=[descriptor], daemon=True).start()
+
+    def _pump(self, descriptor: int) -> None:
         try:
             for chunk in _read(descriptor):
-                arrivals.put(chunk)
+                self._chunks.put(chunk)
         except OSError as error:
-            arrivals.put(error)
+            self._chunks.put(error)
 
-    def take(timeout: float | None) -> bytes | None:
-        try:
-            arrival = arrivals.get(timeout=timeout)
-        except queue.Empty:
-            return None
-        if isinstance(arrival, OSError):
-            raise arrival
-        return arrival
+    def arrivals(self, is_stopped: Callable[[], bool], patience: Callable[[], float]) -> Chunks:
+        chunk: bytes | OSError | None = None
+        chunks_after_stop = self._chunks.maxsize + 2
+        while chunk != b"" and chunks_after_stop:
+            was_stopped = is_stopped()
+            chunks_after_stop -= was_stopped
+            try:
+                chunk = self._chunks.get(timeout=_PAUSE_SECONDS / 4 if was_stopped else patience())
+            except queue.Empty:
+                chunk, chunks_after_stop = None, 0 if was_stopped else chunks_after_stop
+            if isinstance(chunk, OSError):
+                raise chunk
+            # Ctrl-C also ends whatever writes to the pipe, perhaps in the middle of a line.
+            if chunk == b"" and is_stopped():
+                return
+            yield chunk
 
-    threading.Thread(target=pump, daemon=True).start()
-    chunk = take(_SILENCE_SECONDS)
-    if chunk is None:
-        on_silence()
-        chunk = take(None)
+
+def _watch(pump: _Pump, on_silence: Callable[[], None], is_stopped: Callable[[], bool]) -> Chunks:
     began, lines = time.monotonic(), 0
-    while chunk:
-        lines += chunk.count(b"\n") if lines <= _BUSY_LINES else 0
-        yield chunk
-        patience = _PAUSE_SECONDS if lines <= _READABLE_LINES else _BUSY_SECONDS
-        left = began + patience - time.monotonic()
-        chunk = take(_PAUSE_SECONDS if lines > _BUSY_LINES else max(0.0, min(left, _PAUSE_SECONDS)))
+    hint_at: float | None = began + _SILENCE_SECONDS
+
+    def left() -> float:
+        return began + (_PAUSE_SECONDS if lines <= _READABLE_LINES else _BUSY_SECONDS) - time.monotonic()
+
+    def patience() -> float:
+        return max(0.0, min(left(), _PAUSE_SECONDS)) if 0 < lines <= _BUSY_LINES else _PAUSE_SECONDS
+
+    for chunk in pump.arrivals(is_stopped, patience):
         if chunk is None:
-            yield None
-            chunk = take(None)
-            began, lines = time.monotonic(), 0
-        elif lines > _BUSY_LINES and left < 0:
-            began, lines = time.monotonic(), 0
-    yield b""
+            lines = 0
+            if hint_at and time.monotonic() >= hint_at:
+                hint_at = None
+                on_silence()
+        else:
+            hint_at = None
+            if not lines or (lines > _BUSY_LINES and left() < 0):
+                began, lines = time.monotonic(), 0
+            lines += max(1, chunk.count(b"\n")) if lines <= _BUSY_LINES else 0
+        yield chunk

@@ -6,18 +6,20 @@ from itertools import pairwise
 
 import numpy as np
 
-from bayescli.data.batch import Batch, Tally
+from bayescli.data.batch import Batch
+from bayescli.data.tally import Tally
 from bayescli.engines.factors import Factor, filled
 from bayescli.engines.likelihoods import Likelihoods
-from bayescli.engines.network import SMALL, Network
-from bayescli.engines.posterior import Posterior, Running
+from bayescli.engines.network import Network
+from bayescli.engines.posterior import Posterior
 from bayescli.engines.unknowns import Unknowns
-from bayescli.model.axes import Array, Axes, cell_count, in_order
+from bayescli.model.axes import SMALL, Array, Axes, cell_count, in_order
 from bayescli.model.cells import Cells
 from bayescli.model.distributions import IrrationalError
 from bayescli.model.formula import Formula
 from bayescli.model.problem import Fact, Model, Outcome, Reading
 from bayescli.model.queries import Given
+from bayescli.model.running import Running, running_products
 from bayescli.model.threads import BLOCK
 from bayescli.model.weights import Counts, Logs, Weights, numbers_for
 
@@ -55,6 +57,7 @@ class Enumeration:
         likelihoods, drawn = dict(start.likelihoods), dict(start.drawn)
         waiting: dict[Axes, list[Weights]] = {}
         heavy: list[_Heavy] = []
+        sums = self._restored(tally, is_evidence=True)  # first, since it may excuse a fault in the others
         for fact, count in tally.counts.items():
             before, numbers = None, None
             if isinstance(fact, Outcome) and fact.variable in drawn:
@@ -63,6 +66,7 @@ class Enumeration:
                 drawn[fact.variable] = before + count * (np.arange(before.shape[1]) == fact.value)
             elif isinstance(fact, Reading) and fact.width:
                 numbers, counts = tally.distinct(fact)
+                numbers = self._as_ours(numbers)
                 factor = self.likelihoods.total(fact, numbers, counts)
             else:
                 factor = self.likelihoods.each(fact)
@@ -76,6 +80,8 @@ class Enumeration:
                 self._multiply(likelihoods, factor.axes, waiting.pop(factor.axes))
         for axes, parts in waiting.items():
             self._multiply(likelihoods, axes, parts)
+        for axes, running in [*sums, *self._restored(tally, is_evidence=False)]:
+            likelihoods[axes] = likelihoods[axes].times(running) if axes in likelihoods else running
         posterior = Posterior(self.unknowns, likelihoods, drawn)
         return self._refined(posterior, heavy) if heavy and posterior.evidence.is_positive()[0] else posterior
 
@@ -119,7 +125,7 @@ class Enumeration:
             steps[axes].data[rows] = (steps[axes][rows] * weights).data
         likelihoods = {
             **start.likelihoods,
-            **{axes: _running(start.likelihoods.get(axes), steps[axes]) for axes in steps},
+            **{axes: running_products(start.likelihoods.get(axes), steps[axes]) for axes in steps},
         }
         path = Posterior(self.unknowns, likelihoods, drawn, batch.length)
         return [Factor(*step) for step in steps.items()], path, is_heavy.nonzero()[0].tolist()
@@ -165,9 +171,24 @@ class Enumeration:
     def checked(self, law: Formula, cells: Cells, weights: Weights) -> Weights:
         return self.unknowns.checked(weights, cells, lambda mask: self.likelihoods.law_fault(law, cells.single(mask)))
 
+    def _restored(self, tally: Tally, is_evidence: bool) -> list[tuple[Axes, Running]]:
+        if not (sums := {key: running for key, running in tally.sums.items() if key.is_evidence == is_evidence}):
+            return []
+        from bayescli.engines.sums import restored
+
+        return list(restored(sums, self.unknowns, self.is_exact))
+
+    def _as_ours(self, numbers: Array) -> Array:
+        """A state may have been saved with or without --exact."""
+        if not self.is_exact or numbers.dtype == object:
+            return numbers if self.is_exact else numbers.astype(float, copy=False)
+        from bayescli.engines.sums import as_fractions
+
+        return as_fractions(numbers)
+
     def _multiply(self, likelihoods: dict[Axes, Running], axes: Axes, parts: list[Weights]) -> None:
         rows = parts[0] if len(parts) == 1 else parts[0].join(parts)
-        likelihoods[axes] = _running(likelihoods.get(axes), rows).rows(slice(-1, None))
+        likelihoods[axes] = running_products(likelihoods.get(axes), rows).rows(slice(-1, None))
 
     def _keep_example(self, fact: Fact, numbers: Array | None) -> None:
         if len(self.examples) < _MOST_EXAMPLES or fact in self.examples:
@@ -206,14 +227,3 @@ class Enumeration:
             whole, correction = likelihoods[axes]
             likelihoods[axes] = Running(whole, lost if correction is None else correction * lost)
         return Posterior(self.unknowns, likelihoods, posterior.drawn)
-
-
-def _running(start: Running | None, rows: Weights) -> Running:
-    """The likelihood after each row."""
-    if start is None and len(rows) == 1:
-        return Running(rows)
-    if start is not None and len(rows) == 1 and rows.data.size > SMALL:
-        return Running(start.product * rows, start.correction)
-    ones = rows.ones(1, *rows.shape[1:])
-    product, correction = start or (ones, None)
-    return Running(*rows.running_product(product, ones if correction is None else correction))

@@ -108,6 +108,13 @@ class Likelihoods:
         is_mostly_data = len(counts) > _MANY_ROWS and not odds and (apart or dense != formula.axes)
         return self._filled(fact, numbers, weigh, 16 * BLOCK if is_mostly_data else BLOCK)
 
+    def is_costly(self, fact: Fact) -> bool:
+        """Whether its total costs the grid times the rows, and not the grid plus the rows."""
+        formula = self.formula(fact)
+        if formula is None or not isinstance(fact, Reading) or not formula.axes:
+            return False
+        return fact.ends != "=" or (_dense_axes(formula) == formula.axes and not separable(formula))
+
     def at(
         self, fact: Fact, formula: Formula, cells: Cells, numbers: Array | None, counts: Array | None = None
     ) -> Weights:

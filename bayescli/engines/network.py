@@ -6,13 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from bayescli.engines.factors import Factor, eliminate, product
-from bayescli.model.axes import Array, Axes, Axis, cell_count, refuse_large
+from bayescli.model.axes import SMALL, Array, Axes, Axis, cell_count, refuse_large
 from bayescli.model.weights import Logs, Weights, numbers_for
 
 if TYPE_CHECKING:
     from numpy.random import Generator
-
-SMALL = 1 << 17  # cells: up to here, care for the last digit costs nothing that anyone would notice
 
 
 class Conditional(NamedTuple):

@@ -3,31 +3,16 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property, reduce
 from operator import mul
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from bayescli.engines.factors import Factor, best_cell, eliminate, product
-from bayescli.engines.network import SMALL, Conditional, Network
+from bayescli.engines.network import Conditional, Network
 from bayescli.engines.unknowns import Unknowns
-from bayescli.model.axes import Axes, Axis, cell_count
+from bayescli.model.axes import SMALL, Axes, Axis, cell_count
+from bayescli.model.running import Running
 from bayescli.model.weights import Counts, Weights, numbers_for
-
-
-class Running(NamedTuple):
-    """The likelihood of all that was seen on some axes."""
-
-    product: Weights
-    correction: Weights | None = None  # the factor that rounding took from it
-
-    def rows(self, which: Any) -> "Running":
-        if len(self.product) == 1:
-            return self
-        return Running(self.product[which], None if self.correction is None else self.correction[which])
-
-    def whole(self, product: Weights | None = None) -> Weights:
-        product = self.product if product is None else product
-        return product if self.correction is None else product * self.correction
 
 
 class Posterior:
@@ -38,6 +23,20 @@ class Posterior:
         self.likelihoods = likelihoods
         self.drawn = drawn  # for each urn, [row, outcome]
         self._rows = rows
+
+    @classmethod
+    def stacked(cls, each: Sequence["Posterior"]) -> "Posterior":
+        """A row for each of these, which have one."""
+        if len(each) == 1:
+            return each[0]
+        numbers, likelihoods = numbers_for(each[0].unknowns.network.exact), {}
+        for axes in dict.fromkeys(axes for one in each for axes in one.likelihoods):
+            ones = numbers.ones(1, *(axis.size for axis in axes))
+            columns = zip(*(one.likelihoods.get(axes, (None, None)) for one in each), strict=True)
+            parts = ([ones if part is None else part.broadcast(ones.shape) for part in column] for column in columns)
+            likelihoods[axes] = Running(*map(numbers.join, parts))
+        drawn = {variable: np.concatenate([one.drawn[variable] for one in each]) for variable in each[0].drawn}
+        return cls(each[0].unknowns, likelihoods, drawn, len(each))
 
     def __len__(self) -> int:
         return self._rows

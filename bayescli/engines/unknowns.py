@@ -13,7 +13,7 @@ from bayescli.model.axes import Array, Axes, Axis, in_order, refuse_large
 from bayescli.model.cells import Cells
 from bayescli.model.distributions import IrrationalError
 from bayescli.model.errors import InputError, Place, quoted
-from bayescli.model.formula import Field, Formula, label, number, position_of, table, value_of
+from bayescli.model.formula import Field, Formula, label, number, position_of, substituted, table, value_of
 from bayescli.model.labels import Labels, label_key, same_label
 from bayescli.model.problem import Model, Parameter
 from bayescli.model.weights import Fractions, Weights, numbers_for
@@ -21,22 +21,6 @@ from bayescli.parse.typos import is_slip
 
 _MOST_CUT_OFF = 0.1
 _MOST_CONSTRAINTS = 4
-
-
-def substituted(
-    node: Formula,
-    leaf: Callable[[Formula], Formula | None],
-    is_affected: Callable[[Formula], bool],
-    done: dict[Formula, Formula] | None = None,
-) -> Formula:
-    """Rebuilt from the leaves up. `leaf` sees each affected node with its arguments already done."""
-    done = {} if done is None else done
-    if node not in done and is_affected(node):
-        rebuilt = (
-            node.with_args([substituted(arg, leaf, is_affected, done) for arg in node.args]) if node.args else node
-        )
-        done[node] = leaf(rebuilt) or rebuilt
-    return done.get(node, node)
 
 
 def fixed(formula: Formula, values: Mapping[Axis, Formula], positions: Mapping[Axis, Formula]) -> Formula:
@@ -66,10 +50,21 @@ class Unknowns:
         self._mentions: dict[Axis, Place | None] = {}
         self._priors: dict[Axis, Conditional] = {}
         self._constraints: list[Factor] = []
+        self.has_overlooked_faults = False
         self.network = Network({}, self._prior, exact)
 
     def owner(self, axis: Axis) -> Parameter:
         return self._owners[axis][0]
+
+    def name_of(self, axis: Axis) -> tuple[str, str]:
+        parameter, text = self._owners[axis]
+        return parameter.name, text if parameter.members else label_key(text)
+
+    def axis_named(self, name: str, member: str) -> Axis | None:
+        parameter = self._parameters.get(name)
+        if parameter is None or parameter.is_group != bool(member):
+            return None
+        return self._member(parameter, member, None) if member else parameter.axes[0]
 
     def shown(self, touched: Iterable[Axis]) -> Axes:
         """The declared axes, and the members that these reach, in the order of the file and then of the data."""
@@ -153,17 +148,21 @@ class Unknowns:
         """A weight that is undefined or infinite is an error, except where the prior or a constraint is 0 anyway."""
         is_valid = weights.is_finite()
         if not is_valid.all():
-            axes = in_order(axis for axis in cells.positions if axis is not own and axis in self._owners)
-            is_faulty = ~is_valid & Factor(axes, self.network.joint(axes)).at(cells).is_positive()
-            for constraint in self._constraints:
-                if cells.positions.keys() >= set(constraint.axes):
-                    is_faulty = is_faulty & constraint.at(cells).is_positive()
-            if is_faulty.any():
+            if (is_faulty := ~is_valid & self.is_possible(cells, own=own)).any():
                 raise explain(is_faulty)
+            self.has_overlooked_faults |= own is None
             weights = weights.only(is_valid)
         if isinstance(weights, Fractions) and not rationals.is_rational(weights.data):
             raise IrrationalError("a prior or a likelihood here")
         return weights
+
+    def is_possible(self, cells: Cells, with_constraints: bool = True, own: Axis | None = None) -> Array:
+        axes = in_order(axis for axis in cells.positions if axis is not own and axis in self._owners)
+        is_possible = Factor(axes, self.network.joint(axes)).at(cells).is_positive()
+        for constraint in self._constraints if with_constraints else ():
+            if cells.positions.keys() >= set(constraint.axes):
+                is_possible = is_possible & constraint.at(cells).is_positive()
+        return is_possible
 
     def prior_formula(self, axis: Axis) -> Formula | None:
         parameter, text = self._owners[axis]

@@ -16,6 +16,7 @@ from bayescli.model.labels import Labels
 
 Array = NDArray[Any]  # of floats or, under --exact, of fractions
 Spacing = Literal["list", "range", "linspace", "geomspace"]
+SMALL = 1 << 17  # cells: up to here, care for the last digit costs nothing that anyone would notice
 
 
 def number_text(value: float | Fraction) -> str:

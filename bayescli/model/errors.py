@@ -60,6 +60,13 @@ class UntrustedError(InputError):
     """The input is fine, but no answer could be found to the accuracy that we promise."""
 
 
+class Stopped(BaseException):
+    """By a signal."""
+
+    def __init__(self, signal_number: int) -> None:
+        self.signal_number = signal_number
+
+
 def unexpected(error: Exception, place: Place | None = None) -> InputError:
     if isinstance(error, MemoryError):
         return InputError("out of memory", place, "use a smaller problem, or show fewer steps")

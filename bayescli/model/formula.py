@@ -90,6 +90,22 @@ class Formula:
             waiting += node.args
 
 
+def substituted(
+    node: Formula,
+    leaf: Callable[[Formula], Formula | None],
+    is_affected: Callable[[Formula], bool],
+    done: dict[Formula, Formula] | None = None,
+) -> Formula:
+    """Rebuilt from the leaves up. `leaf` sees each affected node with its arguments already done."""
+    done = {} if done is None else done
+    if node not in done and is_affected(node):
+        rebuilt = (
+            node.with_args([substituted(arg, leaf, is_affected, done) for arg in node.args]) if node.args else node
+        )
+        done[node] = leaf(rebuilt) or rebuilt
+    return done.get(node, node)
+
+
 def number(value: Fraction | float) -> Formula:
     return Formula("number", value=Fraction(value) if isinstance(value, int) else value)
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bayescli.model.axes import Axis, Domain
-from bayescli.model.errors import InputError, Place
+from bayescli.model.errors import InputError, Place, Source
 from bayescli.model.formula import Field, Formula
 from bayescli.model.labels import Labels
 from bayescli.model.queries import Expectation, Query
@@ -126,12 +126,26 @@ class Observation(NamedTuple):
     blanks: int = 0
     incomplete: int = 0  # readings dropped for want of a covariate
     is_invalid: bool = False
+    group: str | None = None  # its value of the field that --by names
+
+
+class DataFile(NamedTuple):
+    """Observations that are kept apart from the problem."""
+
+    pattern: str  # a path, perhaps with wildcards
+    place: Place | None = None
+    folder: str = ""  # what the pattern is relative to
+    where: Formula | None = None
+    times: str = ""  # a column of counts
+    sheet: str = ""
 
 
 class Problem(NamedTuple):
+    source: Source
+    overrides: Mapping[str, Any]  # with the source, all that another machine needs to read the problem again
     title: str
     model: Model
-    observations: tuple[Observation, ...]
+    observations: tuple[Observation | DataFile, ...]
     observation_places: tuple[Place, ...]
     supplied: frozenset[str]  # the fields that its own observations name
     queries: tuple[Query, ...]

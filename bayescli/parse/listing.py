@@ -1,15 +1,15 @@
-"""The `observations` key of a problem file: a list, a tally or columns."""
+"""The `observations` key of a problem file: a list, a tally, columns or data files."""
 
 from bayescli.model import limits
 from bayescli.model.errors import InputError, Place
 from bayescli.model.labels import fold
-from bayescli.model.problem import Observation
+from bayescli.model.problem import DataFile, Observation
 from bayescli.parse.nodes import Items, Node, Pair, Pairs, Scalar, as_list
 from bayescli.parse.numbers import read_count
 from bayescli.parse.observations import OWN_FIELDS, ObservationReader
 from bayescli.parse.vocabulary import NOT_OBSERVED
 
-Listing = list[tuple[Observation, Place]]
+Listing = list[tuple[Observation | DataFile, Place]]
 
 
 def read_listing(node: Node, reader: ObservationReader) -> Listing:
@@ -20,6 +20,10 @@ def read_listing(node: Node, reader: ObservationReader) -> Listing:
             if item.text not in known:
                 known[item.text] = reader.read(item)
             listing.append((known[item.text], item))
+        elif isinstance(item, Pairs) and _names_a_file(item, reader):
+            from bayescli.parse.data_files import read_data_files
+
+            listing += [(file, item) for file in read_data_files(item, reader.model)]
         elif isinstance(item, Pairs) and _are_columns(item, reader):
             listing += [(reader.read(row), row) for row in _rows(item)]
         elif isinstance(item, Pairs) and _is_tally(item, reader, stands_alone=item is node):
@@ -31,6 +35,12 @@ def read_listing(node: Node, reader: ObservationReader) -> Listing:
             is_evidence = isinstance(item, Pairs) and any("likelihood" in key.text for key, _ in item.pairs)
             listing.append((reader.read(item, may_skip=not is_evidence), item))
     return listing
+
+
+def _names_a_file(node: Pairs, reader: ObservationReader) -> bool:
+    """Unless the problem has a field or an outcome called "file"."""
+    keys = (key for key, _ in node.pairs if fold(key.text) == "file")
+    return any(not (reader.fields.matches(key.text) or reader.vocabulary.outcomes(key.text)) for key in keys)
 
 
 def _are_columns(node: Pairs, reader: ObservationReader) -> bool:
@@ -53,10 +63,7 @@ def _rows(node: Pairs) -> list[Pairs]:
 def _is_tally(node: Pairs, reader: ObservationReader, stands_alone: bool) -> bool:
     """Whether a mapping counts outcomes. In a list, an event's name is a field; standing alone, it is counted."""
     keys = [key for key, _ in node.pairs]
-    are_fields = [
-        bool(reader.fields.matches(key.text) or OWN_FIELDS.matches(key.text)) or fold(key.text) == "file"
-        for key in keys
-    ]
+    are_fields = [bool(reader.fields.matches(key.text) or OWN_FIELDS.matches(key.text)) for key in keys]
     are_outcomes = [bool(reader.owners(key.text, key)) for key in keys]
     if not stands_alone:
         return any(are_outcomes) and not any(are_fields)

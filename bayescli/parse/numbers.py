@@ -63,5 +63,5 @@ def read_count(node: Node, constants: Constants) -> int:
     return value.numerator
 
 
-def too_many_observations(place: Place) -> InputError:
+def too_many_observations(place: Place | None) -> InputError:
     return InputError(f"this goes past the limit of {limits.OBSERVATIONS:,} observations", place, "check the counts")

@@ -20,20 +20,23 @@ _BETWEEN_FIELDS = re.compile(r"[,;](?=[^,;=<>]+[=<>])")
 _FIELD = re.compile(r"\s*([^=<>]*[^=<>\s])\s*(?:=|(?=[<>]))(.*)", re.DOTALL)
 _REPEAT = re.compile(r"(.*[^*])[*×]([^*×]+)", re.DOTALL)
 _REPEAT_AFTER_JSON = re.compile(r'[*×][^*×"}]+\Z')
+_UNDECODED = re.compile("[\0\udc80-\udcff]")
 _MOST_IGNORED_NAMES = 100
 _BLANK = Observation((), "", blanks=1)
-_INVALID = Observation((), "", is_invalid=True)
+INVALID = Observation((), "", is_invalid=True)
 
 
 class ObservationReader:
-    def __init__(self, model: Model, scope: Scope, skip_invalid: bool = False) -> None:
+    def __init__(self, model: Model, scope: Scope, skip_invalid: bool = False, by: str = "") -> None:
         self.model = model
         self.vocabulary = scope.vocabulary
         self.readings = Readings(scope, skip_invalid)
         self._scope = scope
-        self._skip_invalid = skip_invalid
+        self.skip_invalid = skip_invalid
         words = (need.name for variable in model.variables for need in variable.needs)
-        self.fields = Labels(dict.fromkeys([*self.vocabulary.names.names, *model.covariates, *words]))
+        fields = Labels(dict.fromkeys([*self.vocabulary.names.names, *model.covariates, *words]))
+        self.by = by if (known := fields.find(by)) is None else fields.names[known]
+        self.fields = Labels([*fields.names, by]) if by and known is None else fields
         self.supplied: set[str] = set()
         self.ignored_fields: dict[str, None] = {}  # those of JSON records, in the order seen
 
@@ -41,8 +44,8 @@ class ObservationReader:
         try:
             return self._read(node)
         except InputError:
-            if self._skip_invalid and may_skip:
-                return _INVALID
+            if self.skip_invalid and may_skip:
+                return INVALID
             raise
 
     def _read(self, node: Node) -> Observation:
@@ -139,21 +142,23 @@ class ObservationReader:
             found[name] = (key, value)
         times = read_count(own.pop("times")[1], self.model.constants) if "times" in own else 1
         note = as_scalar(own.pop("note")[1], "a note").text.strip() if "note" in own else ""
+        group = as_scalar(values[self.by][1], "one value").text.strip() if self.by in values else None
         if not (values or own):
             remedy = "give the value of an observed variable, or a likelihood for each hypothesis"
             raise InputError("this observation does not say what was seen", place, remedy)
         if own:
-            if len(own) + len(values) > 1:
+            if len(own) + len(values) > 1 + (group is not None):
                 keys = listed([key.text for key, _ in (values | own).values()])
                 raise InputError(f"{keys} stand together", place, "make each of them an observation of its own")
             key, node = own.popitem()[1]
             text = note or (node.text if isinstance(node, Scalar) else "evidence")
-            return Observation((read_evidence(key, node, self._scope),), text, times)
+            return Observation((read_evidence(key, node, self._scope),), text, times, group=group)
         self.supplied.update(values)
         remedy = "list the observations one by one, like [{x: 1, y: 2}, {x: 3, y: 4}]"
         scalars = {name: as_scalar(node, f"one value of {quoted(name)}", remedy) for name, (_, node) in values.items()}
         observation = self.readings.observation(scalars)
-        return observation._replace(text=f"{observation.text} ({note})" if note else observation.text, times=times)
+        text = f"{observation.text} ({note})" if note else observation.text
+        return observation._replace(text=text, times=times, group=group)
 
     def _field(self, key: Scalar) -> tuple[str, bool]:
         """Its declared name, and whether it is one of our own such as `times`."""
@@ -162,12 +167,11 @@ class ObservationReader:
             return self.fields.names[position], False
         if (own := OWN_FIELDS.find(text)) is not None:
             return OWN_FIELDS.names[own], True
-        if fold(text) == "file":
-            raise InputError("this version does not read data files", key, "pipe the observations in, one a line")
         if text in self.model.names_in_use:
-            remedy = "rename the field or the declaration; --set changes a constant"
-            raise InputError(f"{quoted(text)} is both a field and a constant or parameter", key, remedy)
-        if self.vocabulary.outcomes(text):
+            raise clash_error(key, "field")
+        if fold(text) == "file":
+            remedy = "to read a file of observations, give it to --data"
+        elif self.vocabulary.outcomes(text):
             remedy = f"it is an outcome: to repeat it, write {quoted(text + '*3')}"
         elif (nearest := OWN_FIELDS.nearest(text)) and is_slip(nearest, text):
             remedy = f"did you mean {quoted(nearest)}?"
@@ -179,10 +183,10 @@ class ObservationReader:
         is_numeric = any(variable.outcomes is None for variable in self.vocabulary.variables)
         words = self.vocabulary.words
         cause = f"{quoted(text)} is not {'a number' if is_numeric and not words else 'an outcome'}"
-        if self._skip_invalid:
+        if self.skip_invalid:
             return InputError(cause, place)  # nobody will read it, and looking for the nearest label is slow
-        if any("\udc80" <= character <= "\udcff" for character in text):
-            return InputError("this is not UTF-8 text", place, "save or convert the observations as UTF-8")
+        if is_undecoded(text):
+            return encoding_error(place)
         pieces = [piece for piece in re.split(r"\s*[,;\t]\s*" if re.search("[,;\t]", text) else " ", text) if piece]
         if not self.vocabulary.variables:
             remedy = "add a `likelihood` to say what can be observed"
@@ -191,11 +195,26 @@ class ObservationReader:
         elif len(pieces) > 1 and all(self.owners(piece, place) for piece in pieces[:10]):
             remedy = "give one observation an argument or a line, or a list in [brackets]"
         elif all(self.fields.matches(piece) for piece in pieces[:10]):
-            remedy = "it is the name of a field: leave out any header line, and write name=value"
+            remedy = "it names a field: write name=value or, in a table, put the header above every observation"
         elif self.model.hypotheses.matches(text):
             remedy = f"it is a hypothesis; the outcomes are {listed(words.names) or 'numbers'}"
         elif place.line_number is None and os.path.isfile(text):
-            remedy = f"to read that file, write < {text}"
+            remedy = f"to read that file, write --data {text}"
         else:
             remedy = words.advice(text, "outcomes") if words else 'write a number like 2.5, "> 10" or 3..5, or NA'
         return InputError(cause, place, remedy)
+
+
+def clash_error(name: Scalar, kind: str) -> InputError:
+    remedy = f"rename the {kind} or the declaration; --set changes a constant"
+    return InputError(f"{quoted(name.text)} is both a {kind} and a constant or parameter", name, remedy)
+
+
+def is_undecoded(text: str) -> bool:
+    """Whether it has bytes that are not UTF-8, which are read as surrogates, or the zeros of UTF-16."""
+    return bool(_UNDECODED.search(text))
+
+
+def encoding_error(place: Place) -> InputError:
+    remedy = "save or convert it as UTF-8; a compressed file, a workbook or Parquet goes to --data, under its suffix"
+    return InputError("this is not UTF-8 text", place, remedy)

@@ -29,17 +29,17 @@ KEYS = Labels(
 _START = "start with a line like `hypotheses: [Bowl 1, Bowl 2]`; `bayes example cookie` prints a whole problem"
 
 
-def read_problem(source: Source, overrides: Mapping[str, Scalar], skip_invalid: bool = False) -> Problem:
+def read_problem(source: Source, overrides: Mapping[str, Scalar], skip_invalid: bool = False, by: str = "") -> Problem:
     """`overrides` replace the constants of the same name, where the file has them."""
     try:
-        return _problem(source, overrides, skip_invalid)
+        return _problem(source, overrides, skip_invalid, by)
     except InputError as error:
         if error.place and error.place.source is source and (cause := hidden_cause(error.place.line_text)):
             error.remedy = f"{error.remedy}\n{cause}".lstrip()
         raise
 
 
-def _problem(source: Source, overrides: Mapping[str, Scalar], skip_invalid: bool) -> Problem:
+def _problem(source: Source, overrides: Mapping[str, Scalar], skip_invalid: bool, by: str) -> Problem:
     sections = _sections(read_yaml(source))
     if "hypotheses" not in sections and "parameters" not in sections:
         raise InputError("the problem has no hypotheses or parameters", whole_file(source.name), _START)
@@ -48,11 +48,13 @@ def _problem(source: Source, overrides: Mapping[str, Scalar], skip_invalid: bool
     scope = Scope(read_constants(sections.get("constants"), overrides))
     model = _model(sections, scope, warnings)
 
-    reader = ObservationReader(model, scope, skip_invalid)
+    reader = ObservationReader(model, scope, skip_invalid, by)
     listing = read_listing(sections["observations"], reader) if "observations" in sections else []
     queries = as_list(sections["queries"]) if "queries" in sections else []
     expectations = as_list(sections["expect"]) if "expect" in sections else []
     return Problem(
+        source=source,
+        overrides=overrides,
         title=title.strip(),
         model=model,
         observations=tuple(observation for observation, _ in listing),

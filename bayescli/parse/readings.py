@@ -11,7 +11,7 @@ from bayescli.model.cells import Cells
 from bayescli.model.errors import InputError, Place, quoted
 from bayescli.model.formula import Field, is_within
 from bayescli.model.labels import Labels, fold
-from bayescli.model.problem import YES, Observation, Outcome, Reading, Variable
+from bayescli.model.problem import YES, Observation, Outcome, Reading
 from bayescli.parse.dates import date_part
 from bayescli.parse.labelled import label_numbers
 from bayescli.parse.literals import read_literal
@@ -23,6 +23,7 @@ from bayescli.parse.vocabulary import ANSWERS, NOT_OBSERVED
 Number = Fraction | float
 _BOUND = re.compile(r"(>=|<=|[<>≥≤])\s*(.+)")
 _INTERVAL = re.compile(r"(.+?)\s*(?<!\.)\.\.(?!\.)\s*(.+)")
+_BRACKETED = re.compile(r"\s*\(\s*([\d.,]+%?)\s*\)\s*")
 _ENDS = {">": "()", ">=": "[)", "≥": "[)", "<": "()", "<=": "(]", "≤": "(]"}
 _INFINITIES = {"inf": math.inf, "-inf": -math.inf}
 _LARGEST = Fraction(10**308)
@@ -45,7 +46,7 @@ class Readings:
         for position, variable in enumerate(vocabulary.variables):
             if variable.name not in fields:
                 continue
-            if (seen := self._seen(position, variable, fields[variable.name])) is None:
+            if (seen := self.seen(position, fields[variable.name])) is None:
                 blanks += 1
                 continue
             ends, outcomes, values = seen
@@ -59,15 +60,14 @@ class Readings:
                 labels = tuple(need for need in needs if isinstance(need, str))
                 facts.append(Reading(position, ends, outcomes, labels, len(values)))
                 numbers += values
-        if len(fields) == 1 and facts and isinstance(facts[0], Outcome):
-            text = vocabulary.spelling(facts[0])
-        else:
-            text = ", ".join(
-                self._spelling(name, value) for name, value in fields.items() if not self._is_blank(name, value)
-            )
+        lone = facts[0] if len(fields) == 1 and facts else None
+        text = vocabulary.spelling(lone) if isinstance(lone, Outcome) else self.text(fields)
         return Observation(
             tuple(facts), text, 1, tuple(numbers), blanks or int(not facts and not incomplete), incomplete
         )
+
+    def text(self, fields: Mapping[str, Scalar]) -> str:
+        return ", ".join(self._spelling(*field) for field in fields.items() if not self._is_blank(*field))
 
     def covariate(self, need: Field, node: Scalar | None) -> Number | str | None:
         if node is None:
@@ -103,6 +103,9 @@ class Readings:
         """Not 1:30 or 2020-01-02, which would pass for odds and for a subtraction."""
         if ":" in text:
             return None
+        if bracketed := _BRACKETED.fullmatch(text):
+            remedy = f"write -{bracketed[1]} or {bracketed[1]}"
+            raise InputError(f"{quoted(text.strip())} could be negative, as in accounts, or not", place, remedy)
         literal = read_literal(text, place)
         if literal is None and ("(" in text or any(word in self._constants for word in re.findall(r"\w+", text))):
             try:
@@ -137,7 +140,9 @@ class Readings:
                 return "[]", [low, high]
         return None
 
-    def _seen(self, position: int, variable: Variable, node: Scalar) -> tuple[str, frozenset[int], list[Number]] | None:
+    def seen(self, position: int, node: Scalar) -> tuple[str, frozenset[int], list[Number]] | None:
+        """A variable's value as a reading's ends, outcomes and own numbers, unless it was not observed."""
+        variable = self._vocabulary.variables[position]
         if self._is_blank(variable.name, node):
             return None
         if variable.outcomes is None:

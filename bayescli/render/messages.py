@@ -28,7 +28,7 @@ def _actual(verdict: Verdict) -> str:
     """With every digit, since the mismatch may be in the ninth."""
     (text,) = for_programs(verdict.actual)
     (rounded,) = for_people(verdict.actual, 14, verdict.is_probability)
-    return rounded if rounded.startswith(">") else text
+    return rounded if rounded.startswith(">") or not text else text
 
 
 def _excerpt(terminal: Terminal, place: Place) -> list[str]:

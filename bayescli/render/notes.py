@@ -2,11 +2,18 @@
 
 from collections.abc import Iterable
 
-from bayescli.answers.report import Heading
+from bayescli.answers.report import Heading, Inputs
+from bayescli.model.errors import counted, listed
 from bayescli.model.problem import Model
 from bayescli.render.terminal import Terminal
 
-_SOURCES = {"file": "the file", "file evidence": "the file's evidence", "stdin": "standard input"}
+_SOURCES = {
+    "file": "the file",
+    "file evidence": "the file's evidence",
+    "stdin": "standard input",
+    "state": "the state",
+    "data": "--data",
+}
 _MOST_TOTALS = 6
 
 
@@ -21,6 +28,18 @@ def note_lines(terminal: Terminal, notes: Iterable[str]) -> list[str]:
 
 def source_phrase(heading: Heading) -> str:
     return " from " + " and ".join(_SOURCES.get(name, name) for name in heading.sources) if heading.sources else ""
+
+
+def input_notes(inputs: Inputs) -> list[str]:
+    held = (
+        [] if inputs.resumed is None else [f"The state held {counted(inputs.resumed, 'observation')} before this run."]
+    )
+    return held + column_notes(inputs)
+
+
+def column_notes(inputs: Inputs) -> list[str]:
+    name = next(iter(inputs.tables)) if len(inputs.tables) == 1 else f"{len(inputs.tables):,} tables"
+    return [f"Columns used of {name}: {listed(inputs.columns, most=20)}."] if inputs.tables else []
 
 
 def count_notes(model: Model) -> list[str]:

@@ -1,4 +1,4 @@
-"""A run as CSV: a row for each step."""
+"""A run as CSV: a row for each step or, under --by, for each group."""
 
 from collections.abc import Iterable
 
@@ -22,25 +22,20 @@ class RunCsv:
         self._terminal = terminal
         self._heading = heading
         self._digits = digits
-        self._has_started = False
+        self._shown: int | None = None  # observations
+        self._own = (heading.by, *_OWN_COLUMNS[2:]) if heading.by else _OWN_COLUMNS
         self._is_long = any(parameter.field for parameter in heading.problem.model.parameters)
 
     def steps(self, steps: Steps) -> None:
         texts = {text: cell(text) for text in set(steps.texts)}
-        fronts = list(
-            zip(
-                map(str, steps.numbers.tolist()),
-                map(texts.__getitem__, steps.texts),
-                map(str, steps.observations.tolist()),
-                strict=True,
-            )
-        )
+        numbers = [] if self._heading.by else [map(str, steps.numbers.tolist())]
+        fronts = zip(*numbers, map(texts.__getitem__, steps.texts), map(str, steps.observations.tolist()), strict=True)
         quantities = self._quantities(steps)
         backs = [f"{number},{self._heading.source}" for number in for_programs(steps.evidence.logs(), self._digits)]
-        if not self._has_started:
+        if self._shown is None:
             names = ["quantity", "value"] if self._is_long else [name for names, _ in quantities for name in names]
-            self._terminal.write([",".join(map(cell, [*_OWN_COLUMNS[:3], *names, *_OWN_COLUMNS[3:]]))])
-            self._has_started = True
+            self._terminal.write([",".join(map(cell, [*self._own[:-2], *names, *self._own[-2:]]))])
+        self._shown = int(steps.observations[-1])
         columns: list[Iterable[str]] = []
         for names, values in quantities:
             columns += [iter(self._cells(values))] * len(names)
@@ -54,7 +49,7 @@ class RunCsv:
         )
 
     def finish(self, report: Report) -> None:
-        if not self._has_started:
+        if self._shown != report.last.observations[0]:
             self.steps(report.last)
 
     def _cells(self, values: Values) -> list[str]:
@@ -68,9 +63,9 @@ class RunCsv:
     def _quantities(self, steps: Steps) -> list[tuple[list[str], Values]]:
         """Column names with their values, [step] or [step, column]."""
         asked = {query.text: values for query, values in zip(self._heading.queries, steps.answers, strict=True)}
-        taken = {*_OWN_COLUMNS, *asked}
+        taken = {*self._own, *asked}
         quantities = [part for belief in steps.beliefs.each for part in _of_belief(belief, taken)]
-        return quantities + [([text], values) for text, values in asked.items() if text not in _OWN_COLUMNS]
+        return quantities + [([text], values) for text, values in asked.items() if text not in self._own]
 
 
 def _of_belief(belief: Belief, taken: set[str]) -> list[tuple[list[str], Values]]:

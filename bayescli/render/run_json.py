@@ -1,13 +1,18 @@
 """A run as JSON, or as JSON Lines."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from bayescli.answers.report import Heading, Report, Steps
+from bayescli.answers.expectations import Verdict
+from bayescli.answers.report import Heading, Inputs, Report, Steps
 from bayescli.answers.values import Values, objects
 from bayescli.model.axes import Axis
 from bayescli.render.cell_names import cell_heading, cell_names
 from bayescli.render.json_text import SLOT, JsonText
 from bayescli.render.terminal import Terminal
+
+if TYPE_CHECKING:
+    from bayescli.answers.groups import Groups
 
 
 class RunJson:
@@ -18,9 +23,10 @@ class RunJson:
         self._json = JsonText(terminal, digits)
         self._is_lines = lines
         self._steps: list[str] | None = [] if lists_steps and not lines else None
+        self._shown: int | None = None  # observations
 
     def steps(self, steps: Steps) -> None:
-        text, rows = self._json, len(steps.texts)
+        text, rows, self._shown = self._json, len(steps.texts), int(steps.observations[-1])
         members, columns = self._members(steps, None)
         quoted = {name: text.value(name or None) for name in set(steps.texts)}
         columns = [steps.numbers.tolist(), map(quoted.__getitem__, steps.texts), *columns]
@@ -42,7 +48,7 @@ class RunJson:
 
     def finish(self, report: Report) -> None:
         if self._is_lines:
-            if not report.last.observations[0]:
+            if self._shown != report.last.observations[0]:
                 self.steps(report.last)
             return
         peaks: dict[Axis, dict[str, Values]] = {}
@@ -52,14 +58,32 @@ class RunJson:
                 positions = {"map": estimate.most_probable, "mle": estimate.most_likely}
                 peaks[axis] = {name: objects([None]) if at is None else values[[at]] for name, at in positions.items()}
         members, columns = self._members(report.last, peaks)
-        members = self._framed(members, report.warnings)
-        if report.verdicts:
-            verdicts = [{"query": one.query, "expected": one.expected, "passed": one.holds} for one in report.verdicts]
-            members["expectations"] = self._json.constant(verdicts)
+        members = self._framed(members, report.warnings) | self._ending(report.inputs, map(_verdict, report.verdicts))
         if self._steps is not None:
             members["steps"] = SLOT
             columns.append([f"[{', '.join(self._steps)}]"])
         self._json.write(self._json.filled(members, columns, 1))
+
+    def groups(self, groups: "Groups", warnings: Callable[[], Sequence[str]], inputs: Inputs) -> None:
+        """A line for each, or one object that has them under their labels."""
+        text, objects = self._json, list[str]()
+        for rows in groups.rows():
+            members, columns = self._members(rows, None)
+            labels = map(text.value, rows.texts)
+            if self._is_lines:
+                members = {"group": SLOT, **self._framed(members, self._heading.problem.warnings)}
+                text.write(text.filled(members, [labels, *columns], len(rows.texts)))
+            else:
+                objects += map(": ".join, zip(labels, text.filled(members, columns, len(rows.texts)), strict=True))
+        if not self._is_lines:
+            verdicts = ({"group": label, **_verdict(verdict)} for label, verdict in groups.verdicts)
+            members = self._framed({"by": text.constant(self._heading.by), "groups": SLOT}, warnings())
+            members |= self._ending(inputs, verdicts)
+            text.write(text.filled(members, [[groups.observations], [f"{{{', '.join(objects)}}}"]], 1))
+
+    def _ending(self, inputs: Inputs, verdicts: Iterable[dict[str, object]]) -> dict[str, str]:
+        members = {"columns": inputs.columns, "expectations": list(verdicts)}
+        return {key: self._json.constant(value) for key, value in members.items() if value}
 
     def _members(
         self, steps: Steps, peaks: Mapping[Axis, Mapping[str, Values]] | None
@@ -82,3 +106,7 @@ class RunJson:
         front = {"title": constant(heading.problem.title or None), "method": constant(heading.method)}
         front |= {"observations": SLOT, "source": constant(heading.source)}
         return front | members | {"warnings": constant(list(warnings))}
+
+
+def _verdict(verdict: Verdict) -> dict[str, object]:
+    return {"query": verdict.query, "expected": verdict.expected, "passed": verdict.holds}

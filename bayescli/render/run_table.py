@@ -9,7 +9,7 @@ from bayescli.model.errors import counted, listed
 from bayescli.parse.vocabulary import Vocabulary
 from bayescli.render.cell_names import cell_heading, cell_names
 from bayescli.render.layout import GAP, Column, lay_out, left
-from bayescli.render.notes import count_notes, note_lines, source_phrase, title_lines
+from bayescli.render.notes import count_notes, input_notes, note_lines, source_phrase, title_lines
 from bayescli.render.numbers import for_people
 from bayescli.render.terminal import Terminal, width_of
 
@@ -136,4 +136,4 @@ class RunTable:
             notes.append(f"Evidence of all of them: {for_people(report.last.evidence, self._digits)[0]}.")
         if not count and (spellings := Vocabulary(model.variables).spellings()):
             notes.append(f"What can be observed: {listed(spellings)}.")
-        return note_lines(self._terminal, notes + count_notes(model))
+        return note_lines(self._terminal, notes + input_notes(report.inputs) + count_notes(model))

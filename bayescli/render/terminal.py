@@ -3,8 +3,10 @@
 import os
 import re
 import sys
+import threading
+import time
 from collections.abc import Iterable
-from typing import Literal, TextIO
+from typing import ClassVar, Literal, TextIO
 
 from rich.cells import cell_len, chop_cells
 
@@ -37,11 +39,16 @@ def width_of(text: str) -> int:
 
 
 class Terminal:
+    # Standard output and standard error share one screen, where a status line must make way for all else.
+    last_shown: ClassVar[float] = 0.0
+    _screen: ClassVar[threading.Lock] = threading.Lock()
+    _status: ClassVar[tuple[TextIO, int] | None] = None  # where it stands, and its width
+
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
         self._encoding = stream.encoding or "utf-8"
         self.is_unicode = self._encoding.lower().replace("-", "").startswith("utf")
-        is_interactive = stream.isatty()
+        self._is_interactive = is_interactive = stream.isatty()
         is_wanted = is_interactive and os.environ.get("TERM") != "dumb" and _understands_colour()
         self._has_colour = not os.environ.get("NO_COLOR") and (is_wanted or bool(os.environ.get("FORCE_COLOR")))
         columns = os.environ.get("COLUMNS", "")
@@ -84,8 +91,32 @@ class Terminal:
         return chop_cells(text, max(2, width - len(ellipsis)))[0] + ellipsis
 
     def write(self, lines: Iterable[str], end: str = "\n") -> None:
-        self._stream.write(end.join([*lines, ""]))
-        self._stream.flush()
+        text = end.join([*lines, ""])
+        if not self._is_interactive:
+            _put(self._stream, text)
+            return
+        with Terminal._screen:
+            self._erase_status()
+            _put(self._stream, text)
+            Terminal.last_shown = time.monotonic()
+
+    def show_status(self, text: str) -> None:
+        text = self.shortened(self.text(text), self.width - 1)
+        with Terminal._screen:
+            self._erase_status()
+            _put(self._stream, self.styled(text, "dim"))
+            Terminal._status = self._stream, width_of(text)
+
+    @staticmethod
+    def _erase_status() -> None:
+        if Terminal._status:
+            (stream, width), Terminal._status = Terminal._status, None
+            _put(stream, f"\r{' ' * width}\r")
+
+
+def _put(stream: TextIO, text: str) -> None:
+    stream.write(text)
+    stream.flush()
 
 
 def _understands_colour() -> bool:

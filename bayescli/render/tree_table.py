@@ -1,10 +1,10 @@
 """An update tree in the terminal."""
 
-from bayescli.answers.report import Beliefs, Heading
+from bayescli.answers.report import Beliefs, Heading, Inputs
 from bayescli.answers.tree import Tree
 from bayescli.render.belief_columns import belief_columns
 from bayescli.render.layout import Column, lay_out
-from bayescli.render.notes import count_notes, note_lines, source_phrase, title_lines
+from bayescli.render.notes import column_notes, count_notes, note_lines, source_phrase, title_lines
 from bayescli.render.numbers import for_people
 from bayescli.render.terminal import Terminal
 
@@ -12,7 +12,7 @@ _MOST_COLUMNS = 8
 _MOST_SUMMARIES = 4
 
 
-def write_tree(terminal: Terminal, heading: Heading, tree: Tree, digits: int | None) -> None:
+def write_tree(terminal: Terminal, heading: Heading, tree: Tree, digits: int | None, inputs: Inputs) -> None:
     def columns_of(beliefs: Beliefs) -> list[Column]:
         columns = belief_columns(terminal, heading, beliefs, digits, _MOST_COLUMNS)
         return columns if heading.tabled else columns[: max(2, min(_MOST_SUMMARIES, 2 * len(beliefs.each)))]
@@ -36,7 +36,7 @@ def write_tree(terminal: Terminal, heading: Heading, tree: Tree, digits: int | N
         rows.append((chances[node.depth][node.number], *belief))
 
     columns = [Column(name, cells) for name, cells in zip(headings, zip(*rows, strict=True), strict=True)]
-    notes = count_notes(heading.problem.model)
+    notes = column_notes(inputs) + count_notes(heading.problem.model)
     if heading.sources:
         subject = "The root follows the observations" if tree.is_after else "The observations are"
         notes.insert(0, f"{subject}{source_phrase(heading)}.")

@@ -8,36 +8,10 @@ import sys
 import pytest
 
 from bayescli import __version__
-from tests.support import COOKIE, PROBLEMS, environment, start, strict_json
+from tests.support import COOKIE, PROBLEMS, environment, read_until, send, start, strict_json
 
 pty = pytest.importorskip("pty")
 FILE = PROBLEMS / "cookie.yaml"
-
-
-@pytest.fixture(autouse=True)
-def _fail_instead_of_hanging():
-    def fail(*_):
-        raise TimeoutError("the command did not answer")
-
-    before = signal.signal(signal.SIGALRM, fail)
-    signal.alarm(60)
-    yield
-    signal.alarm(0)
-    signal.signal(signal.SIGALRM, before)
-
-
-def read_until(stream, text):
-    seen = b""
-    while text.encode() not in seen:
-        chunk = os.read(stream if isinstance(stream, int) else stream.fileno(), 65536)
-        assert chunk, seen
-        seen += chunk
-    return seen.decode()
-
-
-def send(process, text):
-    process.stdin.write(text.encode())
-    process.stdin.flush()
 
 
 @pytest.mark.parametrize("output", ["table", "jsonl", "csv"])

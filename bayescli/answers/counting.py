@@ -1,0 +1,78 @@
+"""The task that reads one block of a data file into tallies."""
+
+import threading
+from functools import cached_property, lru_cache
+from typing import Any
+
+from bayescli.data.blocks import Block
+from bayescli.data.intake import Intake
+from bayescli.data.reader import BlockReader
+from bayescli.data.sources import BlockCount, SourceOptions, file_entry, observation_reader
+from bayescli.data.tally import Tallies, Tally, add_each, tallies_of
+from bayescli.engines.condensing import condensed
+from bayescli.engines.enumeration import Enumeration
+from bayescli.model import limits
+from bayescli.model.errors import InputError, Source
+from bayescli.model.problem import Evidence, Observation, Problem
+from bayescli.parse.nodes import typed
+from bayescli.parse.problem import read_problem
+
+
+class Counting:
+    """`entry` is the data file's position among the problem's own observations; --data has none."""
+
+    def __init__(self, problem: Problem, options: SourceOptions, entry: int | None) -> None:
+        self._problem = problem
+        self._options = SourceOptions(skip_invalid=options.skip_invalid, exact=options.exact, by=options.by)
+        self._entry = entry
+        self._local = threading.local()
+
+    def __call__(self, block: Block) -> BlockCount | None:
+        """None if the block has a fault. Read again in its turn, it gives the error that one reader would."""
+        if not hasattr(self._local, "tools"):
+            self._local.tools = _Tools(self._problem, self._options, self._entry)
+        tools, intake = self._local.tools, Intake(self._options.exact, self._options.by)
+        tallies: Tallies = {}
+        try:
+            for batch in tools.reader.batches(block, intake):
+                add_each(tallies, tallies_of(batch))
+            return BlockCount(intake, {key: tools.shortened(tally) for key, tally in tallies.items()})
+        except InputError:
+            return None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It travels as the problem's text, which each worker reads once."""
+        overrides = tuple((name, value.text) for name, value in self._problem.overrides.items())
+        return _rebuilt, (self._problem.source, overrides, self._options, self._entry)
+
+
+@lru_cache(maxsize=2)
+def _rebuilt(source: Source, texts: tuple[tuple[str, str], ...], options: SourceOptions, entry: int | None) -> Counting:
+    overrides = {name: typed(text, "--set") for name, text in texts}
+    return Counting(read_problem(source, overrides, options.skip_invalid, options.by), options, entry)
+
+
+class _Tools:
+    """Readers and engines remember things as they work, so each thread has its own."""
+
+    def __init__(self, problem: Problem, options: SourceOptions, entry: int | None) -> None:
+        self._problem = problem
+        self._exact = options.exact
+        self.reader = BlockReader(observation_reader(problem, options), file_entry(problem, entry), options.exact)
+
+    @cached_property
+    def _engine(self) -> Enumeration:
+        engine, constraints = Enumeration(self._problem.model, self._exact), Tally()
+        for observation in self._problem.observations:
+            facts = observation.facts if isinstance(observation, Observation) else ()
+            constraints.counts.update(fact for fact in facts if isinstance(fact, Evidence))
+        engine.infer(constraints)
+        return engine
+
+    def shortened(self, tally: Tally) -> Tally:
+        """A likelihood that costs the whole grid for each row is worked out here. Other rows are cheaper in bulk."""
+        has_evidence = any(isinstance(fact, Evidence) for fact in tally.counts)
+        if not has_evidence and tally.row_count <= limits.KEPT_ROWS:
+            return tally
+        is_costly = self._engine.likelihoods.is_costly
+        return condensed(self._engine, tally, is_costly) if has_evidence or any(map(is_costly, tally.rows)) else tally

@@ -1,0 +1,152 @@
+"""A table's cells, a column at a time.
+
+Arrays pass between Arrow and numpy as bare buffers: Arrow's own conversions import pandas wherever it is installed,
+which takes longer than reading a million rows.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import compute
+
+from bayescli.data.blocks import decoded, line_ends
+from bayescli.data.notation import Notation
+from bayescli.model.axes import Array
+from bayescli.model.weights import Counts, Floats, Mask
+from bayescli.parse.literals import DECIMAL
+from bayescli.parse.nodes import Scalar
+
+
+def _as_text(array: pa.Array) -> pa.Array:
+    return array if array.type == pa.string() else array.cast(pa.string())
+
+
+def _bits(buffer: pa.Buffer, array: pa.Array) -> Mask:
+    bits = np.unpackbits(np.frombuffer(buffer, np.uint8), count=array.offset + len(array), bitorder="little")
+    return bits[array.offset :].view(bool)
+
+
+def _values(array: pa.Array, kind: type, null: float = 0) -> Array:
+    validity, data = array.buffers()[:2]
+    if not len(array):
+        return np.zeros(0, kind)
+    values = (
+        _bits(data, array) if kind is bool else np.frombuffer(data, kind, array.offset + len(array))[array.offset :]
+    )
+    return np.where(_bits(validity, array), values, kind(null)) if array.null_count else values
+
+
+def _arrow(kind: pa.DataType, size: int, is_valid: Mask | None, *parts: Any) -> pa.Array:
+    validity = None if is_valid is None else pa.py_buffer(np.packbits(is_valid, bitorder="little"))
+    return pa.Array.from_buffers(kind, size, [validity, *map(pa.py_buffer, parts)])
+
+
+class Column:
+    """A null is a blank or, in JSON, a field that the record does not have."""
+
+    def __init__(self, array: pa.Array, null: str | None = "") -> None:
+        self._array = array.view(pa.string()) if array.type == pa.binary() else array
+        self._null = null
+
+    @classmethod
+    def of_lines(cls, data: bytes) -> "Column":
+        """Each keeps its line break."""
+        ends = line_ends(data)
+        offsets = np.zeros(len(ends) + 1, np.int32)
+        np.add(ends, 1, out=offsets[1:], casting="unsafe")
+        return cls(_arrow(pa.string(), len(ends), None, offsets, data))
+
+    @classmethod
+    def of_texts(cls, texts: Sequence[str | None]) -> "Column":
+        cells = [(text or "").encode(errors="surrogatepass") for text in texts]  # what was not UTF-8 still is not
+        offsets = np.fromiter(map(len, [b"", *cells]), np.int32).cumsum(dtype=np.int32)
+        is_valid = np.array([text is not None for text in texts], bool)
+        return cls(_arrow(pa.string(), len(cells), is_valid, offsets, b"".join(cells)), None)
+
+    @classmethod
+    def of_floats(cls, values: Floats) -> "Column":
+        """A row whose value is not finite has none."""
+        return cls(_arrow(pa.float64(), len(values), np.isfinite(values), values + 0.0), None)
+
+    def __len__(self) -> int:
+        return len(self._array)
+
+    def is_absent(self) -> Mask:
+        array = self._array
+        has_some = array.null_count and self._null is None
+        return ~_bits(array.buffers()[0], array) if has_some else np.zeros(len(array), bool)
+
+    def taken(self, rows: Counts) -> "Column":
+        if len(rows) == len(self):
+            return self
+        return Column(self._array.take(_arrow(pa.int64(), len(rows), None, np.ascontiguousarray(rows))), self._null)
+
+    def text(self, row: int) -> str | None:
+        cell = self._texts[row].as_py()
+        return self._null if cell is None else decoded(cell)
+
+    @cached_property
+    def _texts(self) -> pa.Array:
+        return _as_text(self._array).view(pa.binary())
+
+    @cached_property
+    def distinct(self) -> tuple[list[str | None], Counts]:
+        """The different cells, and which of them each row has."""
+        array = self._array.dictionary_encode()
+        texts: list[str | None] = list(map(decoded, _as_text(array.dictionary).view(pa.binary()).to_pylist()))
+        return texts + [self._null] * bool(array.null_count), _values(array.indices, np.int32, len(texts))
+
+    def floats(self, notation: Notation) -> Floats:
+        """Not finite wherever a cell is anything but a plain number."""
+        array = self._array
+        if pa.types.is_float64(array.type) or pa.types.is_integer(array.type):
+            return _values(array.cast(pa.float64(), safe=False), np.float64, np.nan)
+        array = _as_text(array)
+        has_point = None if notation.point == "decimal" else _values(compute.match_substring(array, "."), bool)
+        if notation.comma == "decimal":
+            array = compute.replace_substring(array, ",", ".")
+        array = compute.ascii_trim_whitespace(array)
+        try:
+            values = _values(array.cast(pa.float64()), np.float64, np.nan)
+        except pa.ArrowInvalid:
+            is_plain = compute.match_substring_regex(array, f"^[-+]?{DECIMAL}$")
+            values = np.full(len(array), np.nan)
+            values[_values(is_plain, bool)] = _values(array.filter(is_plain).cast(pa.float64()), np.float64)
+        return values if has_point is None else np.where(has_point, np.nan, values)
+
+    def date_parts(self, part: str) -> Floats:
+        """NaN unless the whole column is dates or times in ISO form, with no zone."""
+        try:
+            moments = _as_text(self._array).cast(pa.timestamp("us"))
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            return np.full(len(self), np.nan)
+        parts = compute.call_function("day_of_week" if part == "weekday" else part, [moments])
+        return _values(parts.cast(pa.float64()), np.float64, np.nan)
+
+
+class Fault(NamedTuple):
+    cause: str
+    remedy: str
+
+
+class Table(NamedTuple):
+    columns: Mapping[str, Column]  # by the name of the field
+    size: int
+    place: Callable[[int, str], Scalar]  # of a row's cell for some field; or, for "", of the row
+    notation: Notation = Notation()
+    faults: Mapping[int, Fault] = {}  # rows that cannot be observations, whatever their cells say
+
+    def taken(self, rows: Counts) -> "Table":
+        """The rows are in order."""
+        place = self.place
+        columns = {name: column.taken(rows) for name, column in self.columns.items()}
+        positions = rows.searchsorted(list(self.faults)).tolist()
+        faults = {
+            at: fault
+            for at, (row, fault) in zip(positions, self.faults.items(), strict=True)
+            if row in rows[at : at + 1]
+        }
+        return Table(columns, len(rows), lambda row, name: place(int(rows[row]), name), self.notation, faults)

@@ -1,0 +1,96 @@
+"""Data files: finding them, and opening each by its suffix. A path is only ever handed to `open`, so it is local."""
+
+import glob
+import importlib
+import lzma
+import os
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
+from typing import BinaryIO
+
+from bayescli.data.blocks import Block, text_blocks
+from bayescli.data.wanted import Wanted
+from bayescli.model.errors import InputError, quoted, whole_file
+from bayescli.model.labels import Labels
+from bayescli.model.problem import DataFile
+
+_CHUNK_BYTES = 1 << 21
+_COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+_PARQUET = (".parquet", ".pq")
+_WORKBOOKS = (".xlsx", ".xlsm", ".ods")
+
+
+def find_files(files: Iterable[DataFile]) -> list[str]:
+    """A file that several patterns match is read once."""
+    paths: dict[str, str] = {}
+    named: set[str] = set()
+    for file in files:
+        found, is_named = _paths(file)
+        for path in found:
+            real = os.path.realpath(path)
+            if is_named and real in named:
+                cause = f"{quoted(file.pattern)} is given twice"
+                raise InputError(cause, file.place, "give it once, or else its observations would count twice")
+            named.update([real] if is_named else [])
+            paths.setdefault(real, path)
+    return list(paths.values())
+
+
+def file_blocks(path: str, wanted: Wanted) -> Iterator[Block]:
+    is_empty = True
+    try:
+        with open(path, "rb") as stream:
+            size = os.fstat(stream.fileno()).st_size * stream.seekable()
+            for block in filter(None, _blocks(path, stream, wanted)):
+                is_empty = is_empty and isinstance(block.data, bytes) and block.data.isspace()
+                yield block._replace(share=stream.tell() / size) if size and not block.share else block
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        cause = f"cannot read it: {getattr(error, 'strerror', None) or error}"
+        raise InputError(cause, whole_file(path), "check that it is whole, and is what its suffix says") from None
+    if is_empty:
+        wanted.warnings.append(f"{path} has no observations")
+
+
+def _blocks(path: str, stream: BinaryIO, wanted: Wanted) -> Iterator[Block | None]:
+    suffix = os.path.splitext(path)[1].lower()
+    if wanted.file.sheet and suffix not in _WORKBOOKS:
+        raise InputError(f"{path} is not a workbook", wanted.file.place, "leave out `sheet`")
+    if suffix in _PARQUET:
+        from bayescli.data.parquet import parquet_blocks
+
+        return parquet_blocks(path, stream, wanted)
+    if suffix in _WORKBOOKS:
+        from bayescli.data.workbook import workbook_blocks
+
+        return workbook_blocks(path, stream, wanted)
+    if suffix in _COMPRESSIONS:
+        stream = importlib.import_module(_COMPRESSIONS[suffix]).open(stream)
+    return text_blocks(path, chain(iter(partial(stream.read, _CHUNK_BYTES), b""), [b""]), wanted)
+
+
+def _paths(file: DataFile) -> tuple[list[str], bool]:
+    """And whether it is the file's own name, which wins over reading it as a pattern."""
+    pattern, place = os.path.expanduser(file.pattern), file.place
+    path = os.path.join(file.folder, pattern)
+    if "\0" not in path and os.path.isdir(path):
+        remedy = f"name its files with a pattern, such as {quoted(os.path.join(file.pattern, '*.csv'))}"
+        raise InputError(f"{quoted(file.pattern)} is a folder", place, remedy)
+    if os.path.exists(path):
+        short = os.path.normpath(path)
+        return [short if os.path.realpath(short) == os.path.realpath(path) else path], True
+    if re.match(r"[a-zA-Z][\w+.-]+://", pattern):
+        remedy = "download it, and give its path; or pipe it in"
+        raise InputError(f"{quoted(file.pattern)} is an address, and nothing is fetched from a network", place, remedy)
+    found = [] if "\0" in path else glob.glob(pattern, root_dir=file.folder or None, recursive=True)
+    if paths := sorted(filter(os.path.isfile, (os.path.join(file.folder, one) for one in found))):
+        return paths, False
+    folder, name = os.path.split(path)
+    remedy = "a path is relative to the problem file" if file.folder else "check the path"
+    if "\0" not in path and os.path.isdir(folder or ".") and (near := Labels(os.listdir(folder or ".")).nearest(name)):
+        remedy = f"did you mean {quoted(os.path.join(os.path.dirname(file.pattern), near))}?"
+    raise InputError(
+        f"{'no file matches' if re.search('[*?[]', pattern) else 'there is no file'} {path}", place, remedy
+    )

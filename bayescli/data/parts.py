@@ -1,0 +1,107 @@
+"""What a column's cells mean. The ordinary reader sees each different cell once, and plain numbers not at all."""
+
+from collections.abc import Callable, Hashable, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from bayescli.data.columns import Column, Table
+from bayescli.data.notation import Notation
+from bayescli.model.axes import Array
+from bayescli.model.errors import InputError
+from bayescli.model.formula import Field
+from bayescli.model.weights import Counts, Floats, Mask
+from bayescli.parse.nodes import Scalar, scalar_at, typed
+from bayescli.parse.observations import encoding_error, is_undecoded
+from bayescli.parse.readings import Number, Readings
+
+# A cell's shape is all of its meaning but its numbers. None is a blank.
+NUMBER, UNREADABLE, ABSENT = ("number",), ("unreadable",), ("absent",)
+ReadCell = Callable[[Scalar], tuple[Hashable, Sequence[Number]]]
+
+
+class Part(NamedTuple):
+    shapes: Sequence[Hashable]
+    codes: Counts  # [row]: its shape
+    numbers: Array  # [row, column]; NaN where it has fewer
+
+    def has(self, shape: Hashable) -> Mask:
+        return np.array([own == shape for own in self.shapes], bool)[self.codes]
+
+
+class Parts:
+    """`numbers` and `dates` are the names of the fields that are written in the table's notation."""
+
+    def __init__(self, table: Table, numbers: set[str], dates: set[str], exact: bool) -> None:
+        self.table = table
+        self.columns = dict(table.columns)
+        self._numbers, self._dates = numbers, dates
+        self._exact = exact
+        self._derived: set[str] = set()
+
+    def derive(self, name: str, values: Floats) -> None:
+        self.columns[name] = Column.of_floats(values)
+        self._derived.add(name)
+
+    def cell(self, row: int, name: str, is_placed: bool = False) -> Scalar | None:
+        """Finding its place may take a pass over the block."""
+        text = self.columns[name].text(row) if name in self.columns else None
+        if text is None:
+            return None
+        return self._plain(name, scalar_at(self.table.place(row, name), text) if is_placed else typed(text, ""))
+
+    def plain_numbers(self, name: str) -> Floats | None:
+        if self._exact or name not in self._numbers:
+            return None
+        return self.columns[name].floats(self._notation(name))
+
+    def covariate(self, need: Field, readings: Readings) -> Part:
+        def read(cell: Scalar) -> tuple[Hashable, Sequence[Number]]:
+            value = readings.covariate(need, cell)
+            return (NUMBER, [value]) if isinstance(value, Fraction | float) else (value, [])
+
+        quick = self.plain_numbers(need.name) if need.kind == "number" else None
+        if need.kind != "number" and not need.is_label and not self._exact:
+            quick = self.columns[need.name].date_parts(need.kind)
+        return self.read(need.name, read, quick, NUMBER)
+
+    def read(self, name: str, read: ReadCell, quick: Floats | None = None, quick_shape: Hashable = NUMBER) -> Part:
+        """`quick` has the rows that are known to have one shape and a finite number."""
+        column = self.columns[name]
+        if quick is None:
+            return self._by_cell(name, column, read)
+        rest, codes = np.flatnonzero(~np.isfinite(quick)), np.zeros(len(quick), np.int64)
+        if not len(rest):
+            return Part([quick_shape], codes, quick[:, None])
+        slow = self._by_cell(name, column.taken(rest), read)
+        numbers = np.full((len(quick), slow.numbers.shape[1]), np.nan)
+        numbers[:, 0] = quick
+        codes[rest], numbers[rest] = slow.codes + 1, slow.numbers
+        return Part([quick_shape, *slow.shapes], codes, numbers)
+
+    def _by_cell(self, name: str, column: Column, read: ReadCell) -> Part:
+        texts, which = column.distinct
+        shapes: dict[Hashable, int] = {}
+        codes, numbers = [], []
+        for text in texts:
+            try:
+                shape, values = (ABSENT, ()) if text is None else read(self._plain(name, typed(text, "")))
+            except InputError:
+                shape, values = UNREADABLE, ()
+            codes.append(shapes.setdefault(shape, len(shapes)))
+            numbers.append(values)
+        width = max(map(len, [[0], *numbers]))
+        table = np.array([[*row, *[np.nan] * (width - len(row))] for row in numbers], object if self._exact else float)
+        by_row = table.reshape(-1, width)[which] if any(numbers) else np.broadcast_to(np.nan, (len(which), 1))
+        return Part(list(shapes), which if len(shapes) == len(texts) else np.array(codes)[which], by_row)
+
+    def _notation(self, name: str) -> Notation:
+        return Notation() if name in self._derived else self.table.notation
+
+    def _plain(self, name: str, cell: Scalar) -> Scalar:
+        if is_undecoded(cell.text):
+            raise encoding_error(cell)
+        if name in self._numbers:
+            return self._notation(name).plain_number(cell)
+        return self._notation(name).plain_date(cell) if name in self._dates else cell

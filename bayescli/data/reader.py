@@ -1,0 +1,88 @@
+"""A block of any kind, to batches."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from bayescli.data.batch import Batch
+from bayescli.data.blocks import Block, decoded
+from bayescli.data.intake import BadRowError, Intake, Read
+from bayescli.data.lines import LineReader
+from bayescli.data.wanted import Wanted
+from bayescli.model.errors import InputError
+from bayescli.model.problem import DataFile
+from bayescli.parse.nodes import typed
+from bayescli.parse.observations import ObservationReader
+
+if TYPE_CHECKING:
+    from bayescli.data.rows import RowReader
+
+# Tables always need Arrow. Lines are quicker without it, until there are enough of them to pay for importing it.
+_LONG_SOURCE_BYTES = 1 << 20
+_LONG_BLOCK_BYTES = 1 << 14
+
+
+class BlockReader:
+    """`names_steps` keeps each record's numbers as they were written, for those who will see them."""
+
+    def __init__(self, reader: ObservationReader, file: DataFile, exact: bool, names_steps: bool = False) -> None:
+        self.wanted = Wanted(reader, file)
+        self._reader = reader
+        self._exact = exact
+        self._names_steps = names_steps
+        self._lines = LineReader(reader, exact)
+
+    @cached_property
+    def _rows(self) -> "RowReader":
+        from bayescli.data.rows import RowReader
+
+        return RowReader(self._reader, self.wanted, self._exact)
+
+    def batches(self, block: Block, intake: Intake) -> Iterator[Batch]:
+        try:
+            read = self._read(block, intake)
+        except BadRowError as bad:
+            if bad.before:
+                yield intake.batch(bad.before, block.offset)
+            elif (
+                not block.layout and block.first_line == 1 and block.data.count(b"\n") > 1 and block.data[:1].isalpha()
+            ):
+                bad.error.remedy += f"\nif this line is a header, it must name {self.wanted.observed_names}"
+            raise bad.error from None
+        intake.supplied |= self._reader.supplied
+        intake.ignored_fields |= self._reader.ignored_fields
+        if len(read.order):
+            yield intake.batch(read, block.offset)
+
+    def _read(self, block: Block, intake: Intake) -> Read:
+        layout, file = block.layout, self.wanted.file
+        if layout and not isinstance(block.data, bytes):
+            from bayescli.data.parquet import parquet_table
+
+            return self._rows.read(parquet_table(block, layout), intake)
+        if layout:
+            from bayescli.data.delimited import delimited_table, without_headers
+
+            block, repeats = without_headers(block, layout)
+            intake.counts["header"] += repeats
+            return self._rows.read(delimited_table(block, layout), intake)
+        is_long = block.offset >= _LONG_SOURCE_BYTES and len(block.data) >= _LONG_BLOCK_BYTES
+        if file.where or file.times:
+            from bayescli.data.records import any_table, regular_table
+
+            table = regular_table(block, self.wanted) if is_long and not self._exact else None
+            return self._rows.read(table or any_table(block, self.wanted), intake)
+        is_json = is_long and block.data.startswith(b"{") and not (self._names_steps or self._exact)
+        return (self._records(block, intake) if is_json else None) or self._lines.read(block, is_long)
+
+    def _records(self, block: Block, intake: Intake) -> Read | None:
+        """Whatever is out of the ordinary, and every error, is left to the reader of lines."""
+        from bayescli.data.records import regular_table, sample_lines
+
+        with suppress(InputError, BadRowError):
+            for line in map(decoded, sample_lines(block)):  # so that it sees every field that the table can have
+                self._reader.read(typed(line, ""), may_skip=False)
+            if table := regular_table(block, self.wanted):
+                return self._rows.read(table, intake)
+        return None

@@ -1,0 +1,34 @@
+"""A tally cut down to a size that does not grow with the data, for saving or sending."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from bayescli.data.tally import Tally
+from bayescli.engines.enumeration import Enumeration
+from bayescli.engines.sums import stored
+from bayescli.model import limits
+from bayescli.model.problem import Evidence, Fact
+
+
+def condensed(engine: Enumeration, tally: Tally, is_worth_it: Callable[[Fact], bool] = lambda _: True) -> Tally:
+    """Evidence, and the rows of a fact that has many, give way to their likelihood at every cell."""
+    short, evidence, many = Tally(tally.label), Tally(), Tally()
+    short.add(tally)
+    short.rows, short.row_count = {}, 0
+    evidence.counts.update({fact: short.counts.pop(fact) for fact in tally.counts if isinstance(fact, Evidence)})
+    short.summed_evidence += evidence.counts.total()
+    for fact in tally.rows:
+        numbers, counts = tally.distinct(fact)
+        if len(counts) > limits.KEPT_ROWS and not engine.is_exact and is_worth_it(fact):
+            # The two most extreme rows stay, since they show whether the data would allow a wider grid.
+            stays = np.zeros(len(counts), bool)
+            stays[[numbers[:, 0].argmin(), numbers[:, 0].argmax()]] = True
+            many.counts[fact] = int(counts[~stays].sum())
+            many.add_rows(fact, numbers[~stays], counts[~stays])
+            numbers, counts = numbers[stays], counts[stays]
+        short.add_rows(fact, numbers, counts)
+    for part in (evidence, many):
+        for axes, running in engine.infer(part).likelihoods.items() if part.counts else ():
+            short.add_sum(*stored(axes, running, engine.unknowns, is_evidence=part is evidence))
+    return short
