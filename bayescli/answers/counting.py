@@ -8,7 +8,7 @@ from bayescli.data.blocks import Block
 from bayescli.data.intake import Intake
 from bayescli.data.reader import BlockReader
 from bayescli.data.sources import BlockCount, SourceOptions, file_entry, observation_reader
-from bayescli.data.tally import Tallies, Tally, add_each, tallies_of
+from bayescli.data.tally import Tally, tallies_of
 from bayescli.engines.condensing import condensed
 from bayescli.engines.enumeration import Enumeration
 from bayescli.model import limits
@@ -32,10 +32,9 @@ class Counting:
         if not hasattr(self._local, "tools"):
             self._local.tools = _Tools(self._problem, self._options, self._entry)
         tools, intake = self._local.tools, Intake(self._options.exact, self._options.by)
-        tallies: Tallies = {}
         try:
-            for batch in tools.reader.batches(block, intake):
-                add_each(tallies, tallies_of(batch))
+            batches = list(tools.reader.batches(block, intake))  # at most one
+            tallies = tallies_of(batches[0]) if batches else {}
             return BlockCount(intake, {key: tools.shortened(tally) for key, tally in tallies.items()})
         except InputError:
             return None
@@ -65,13 +64,13 @@ class _Tools:
         engine, constraints = Enumeration(self._problem.model, self._exact), Tally()
         for observation in self._problem.observations:
             facts = observation.facts if isinstance(observation, Observation) else ()
-            constraints.counts.update(fact for fact in facts if isinstance(fact, Evidence))
+            constraints.counts.update((fact, 1) for fact in facts if isinstance(fact, Evidence))
         engine.infer(constraints)
         return engine
 
     def shortened(self, tally: Tally) -> Tally:
         """A likelihood that costs the whole grid for each row is worked out here. Other rows are cheaper in bulk."""
-        has_evidence = any(isinstance(fact, Evidence) for fact in tally.counts)
+        has_evidence = Evidence in map(type, tally.counts)
         if not has_evidence and tally.row_count <= limits.KEPT_ROWS:
             return tally
         is_costly = self._engine.likelihoods.is_costly

@@ -3,7 +3,7 @@ they were cut, and a long stream costs the engine nothing."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from bayescli.data.tally import Counted, Tallies, Tally, tallies_of, total
 from bayescli.engines.enumeration import Enumeration
 from bayescli.engines.posterior import Posterior
 from bayescli.model import limits
-from bayescli.model.axes import cell_count
+from bayescli.model.axes import SMALL, cell_count
 from bayescli.model.errors import InputError
 from bayescli.model.labels import label_key
 from bayescli.model.problem import Evidence, Fact
@@ -22,6 +22,8 @@ from bayescli.model.queries import Query
 
 # Rows wait to be worked in together. The bounds keep memory flat, and are fixed so that rounding is repeatable.
 _MOST_WAITING = 1 << 20
+_FEWEST_WAITING = 1 << 14
+_NUMBERS_FOR_A_SMALL_GRID = 1 << 19
 _MOST_WAITING_BYTES = 1 << 25
 _MOST_WAITING_FACTS = 1 << 16
 _MOST_UNCHECKED = 400
@@ -46,7 +48,9 @@ class Ledger:
 
     def take(self, tally: Tally, reread: Callable[[], Batch] | None) -> bool:
         """Returns whether it could make the observations impossible: one more of what was seen before cannot."""
-        is_news = bool(tally.rows or tally.sums or self._engine.likelihoods.urns or tally.counts.keys() - self.counts)
+        is_news = bool(
+            tally.rows or tally.sums or self._engine.likelihoods.urns or not tally.counts.keys() <= self.counts.keys()
+        )
         if is_news:
             self._suspects.append(Suspect(tally, reread))
         self._note(tally)
@@ -123,8 +127,8 @@ class Ledger:
         posterior = self._engine.infer(tally, start)
         if not posterior.evidence.is_positive()[0]:
             raise first_impossible(self._engine, self._checked, self._suspects)
-        self._suspects, self._checked = [], posterior
-        return posterior
+        self._suspects, self._checked = [], posterior[:] if self.label else posterior  # a copy, without its working
+        return self._checked
 
 
 class Ledgers:
@@ -138,12 +142,24 @@ class Ledgers:
         self.keeps = False  # whether what comes after a resumed state is to be saved
         self._queries = queries
         self._common: Batch | None = None
-        self._is_keeping = False
+        self._is_keeping = self._is_grouped = False
         self._waiting_steps = self._unchecked = self._stretch = 0
+
+    @cached_property
+    def _cells(self) -> int:
+        return max((cell_count(variable.law.axes) for variable in self.engine.model.variables), default=1)
+
+    @property
+    def _most_waiting(self) -> int:
+        """Steps. Working them in costs the whole grid each time, so more wait where that is large."""
+        width = sum(len(variable.needs) + 1 for variable in self.engine.model.variables)
+        numbers = _NUMBERS_FOR_A_SMALL_GRID * (1 if self._cells <= SMALL and not self._is_grouped else 4)
+        return min(_MOST_WAITING, max(_FEWEST_WAITING, numbers // max(1, width)))
 
     def of(self, label: str = "") -> Ledger:
         if (key := label_key(label)) not in self.each:
             self._refuse_too_many()
+            self._is_grouped = bool(label)
             ledger = self.each[key] = Ledger(self.engine, label)
             if common := self._common:
                 ledger.take(Tally.of(common), lambda: common)
@@ -164,7 +180,7 @@ class Ledgers:
             self.settle()
         start = 0
         while start < arrival.length:
-            end = start + _MOST_WAITING - self._waiting_steps
+            end = start + self._most_waiting - self._waiting_steps
             self.last = arrival if end - start >= arrival.length and not start else arrival.rows(slice(start, end))
             self._unchecked += self._take(tallies_of(self.last), partial(_same, self.last))
             start = end
@@ -197,10 +213,12 @@ class Ledgers:
         is_news = False
         for key, tally in tallies.items():
             refuse_two_readings(self._queries, tally.counts, self.engine.model)
-            is_news |= self.of(tally.label).take(tally, reread and partial(_of_group, reread, key))
+            is_news |= (self.each.get(key) or self.of(tally.label)).take(
+                tally, reread and partial(_of_group, reread, key)
+            )
             self.steps += tally.steps
             self._waiting_steps += tally.steps if reread else 0
-        if self._waiting_steps >= _MOST_WAITING:
+        if self._waiting_steps >= self._most_waiting:
             self.settle()
         return is_news
 
@@ -210,10 +228,7 @@ class Ledgers:
             ledger.settle()
 
     def _refuse_too_many(self) -> None:
-        if not self.each:
-            return
-        cells = max((cell_count(variable.law.axes) for variable in self.engine.model.variables), default=1)
-        if len(self.each) >= limits.GROUPS or len(self.each) * cells > limits.GROUP_CELLS:
+        if len(self.each) >= limits.GROUPS or len(self.each) * self._cells > limits.GROUP_CELLS:
             cause = f"--by goes past the limit of {limits.GROUPS:,} groups, or of {limits.GROUP_CELLS:,} cells in all"
             raise InputError(cause, None, "is the column an identifier? If not, split the data, or use a smaller grid")
 

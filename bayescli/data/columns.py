@@ -117,14 +117,22 @@ class Column:
             values[_values(is_plain, bool)] = _values(array.filter(is_plain).cast(pa.float64()), np.float64)
         return values if has_point is None else np.where(has_point, np.nan, values)
 
-    def date_parts(self, part: str) -> Floats:
-        """NaN unless the whole column is dates or times in ISO form, with no zone."""
+    def date_parts(self, part: str, is_day_first: bool | None) -> Floats:
+        """NaN unless every cell that starts like a date is one, with two digits for each part and no zone."""
         try:
-            moments = _as_text(self._array).cast(pa.timestamp("us"))
+            texts = _as_text(self._array)
+            if is_day_first is not None:
+                iso = r"\3-\2-\1" if is_day_first else r"\3-\1-\2"
+                texts = compute.replace_substring_regex(texts, r"^(\d\d)[-/.](\d\d)[-/.](\d{4})", iso)
+            is_long = _values(compute.binary_length(texts), np.int32) >= len("2020-01-01")  # and so no blank or NA
+            moments = texts.filter(_arrow(pa.bool_(), len(self), None, np.packbits(is_long, bitorder="little")))
+            moments = moments.cast(pa.timestamp("us"))
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
             return np.full(len(self), np.nan)
         parts = compute.call_function("day_of_week" if part == "weekday" else part, [moments])
-        return _values(parts.cast(pa.float64()), np.float64, np.nan)
+        values = np.full(len(self), np.nan)
+        values[is_long] = _values(parts, np.int64)
+        return values
 
 
 class Fault(NamedTuple):

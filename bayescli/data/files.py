@@ -68,7 +68,8 @@ def _blocks(path: str, stream: BinaryIO, wanted: Wanted) -> Iterator[Block | Non
         return workbook_blocks(path, stream, wanted)
     if suffix in _COMPRESSIONS:
         stream = importlib.import_module(_COMPRESSIONS[suffix]).open(stream)
-    return text_blocks(path, chain(iter(partial(stream.read, _CHUNK_BYTES), b""), [b""]), wanted)
+    size = _CHUNK_BYTES * (3 if wanted.by else 1)  # each group costs something in each block
+    return text_blocks(path, chain(iter(partial(stream.read, size), b""), [b""]), wanted)
 
 
 def _paths(file: DataFile) -> tuple[list[str], bool]:

@@ -63,7 +63,11 @@ class Parts:
 
         quick = self.plain_numbers(need.name) if need.kind == "number" else None
         if need.kind != "number" and not need.is_label and not self._exact:
-            quick = self.columns[need.name].date_parts(need.kind)
+            known = self.table.notation.is_day_first
+            either = (True, False) if known is None and need.kind in ("year", "hour", "minute") else ()
+            for is_day_first in (known, *either):
+                if np.isfinite(quick := self.columns[need.name].date_parts(need.kind, is_day_first)).any():
+                    break
         return self.read(need.name, read, quick, NUMBER)
 
     def read(self, name: str, read: ReadCell, quick: Floats | None = None, quick_shape: Hashable = NUMBER) -> Part:

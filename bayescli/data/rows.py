@@ -22,7 +22,7 @@ from bayescli.model.problem import Observation, Reading
 from bayescli.model.weights import Counts, Mask
 from bayescli.parse.nodes import Scalar, typed
 from bayescli.parse.numbers import read_count
-from bayescli.parse.observations import INVALID, ObservationReader
+from bayescli.parse.observations import INVALID, ObservationReader, is_undecoded
 from bayescli.parse.readings import Number
 from bayescli.parse.vocabulary import NOT_OBSERVED
 
@@ -71,9 +71,10 @@ class RowReader:
             intake.counts["uncounted"] += int((counts.has(None) & ~is_bad).sum())
             times = np.where(counts.has(NUMBER), counts.numbers[:, 0], ~counts.has(None)).astype(np.int64)
         if self._wanted.by:
-            labels = parts.read(self._wanted.by, lambda cell: (cell.text.strip(), ()))
-            is_bad = is_bad | labels.has(UNREADABLE)
-            groups = Groups([label if isinstance(label, str) else "" for label in labels.shapes], labels.codes)
+            texts, codes = table.columns[self._wanted.by].distinct
+            groups = Groups([(text or "").strip() for text in texts], codes)
+            if is_undecoded("".join(groups.labels)):
+                is_bad = is_bad | np.array(list(map(is_undecoded, groups.labels)))[codes]
         fields = self._fields(parts)
         order, firsts = combined([is_bad, *(part.codes for part in fields.values())])
         shapes = zip(

@@ -1,6 +1,6 @@
 """All that an engine needs of the observations. Tallies add up: streams, states, merges and workers do just that."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
@@ -44,7 +44,7 @@ class Tally:
     def __init__(self, label: str = "") -> None:
         self.label = label  # its group, under --by
         self.steps = self.observations = self.row_count = self.summed_evidence = 0
-        self.counts: Counter[Fact] = Counter()
+        self.counts: defaultdict[Fact, int] = defaultdict(int)
         self.rows: dict[Fact, list[tuple[Array, Counts]]] = {}
         self.sums: dict[SumKey, Running] = {}
 
@@ -60,7 +60,8 @@ class Tally:
         self.steps += other.steps
         self.observations += other.observations
         self.summed_evidence += other.summed_evidence
-        self.counts.update(other.counts)
+        for fact, count in other.counts.items():
+            self.counts[fact] += count
         for fact, parts in other.rows.items():
             self.rows.setdefault(fact, []).extend(parts)
         self.row_count += other.row_count
@@ -134,7 +135,9 @@ def total(tallies: Iterable[Tally]) -> Tally:
 
 def add_each(tallies: Tallies, others: Mapping[str, Tally]) -> None:
     for key, other in others.items():
-        tallies.setdefault(key, Tally(other.label)).add(other)
+        if key not in tallies:
+            tallies[key] = Tally(other.label)
+        tallies[key].add(other)
 
 
 def tallies_of(batch: Batch) -> Tallies:
@@ -146,16 +149,20 @@ def tallies_of(batch: Batch) -> Tallies:
     steps = np.bincount(order, minlength=len(kinds))
     counts = steps if batch.times.max(initial=1) == 1 else np.bincount(order, batch.times, len(kinds)).astype(np.int64)
     rows = rows_of_each(order, len(kinds)) if batch.numbers.size else []
+    keys, layouts = (
+        {label: label_key(label) for label in set(labels)},
+        {kind: [*with_columns(kind)] for kind in batch.kinds},
+    )
     tallies: Tallies = {}
     for at, step_count, count in zip(range(len(kinds)), steps.tolist(), counts.tolist(), strict=True):
         if not step_count:
             continue
-        if (key := label_key(labels[at])) not in tallies:
+        if (key := keys[labels[at]]) not in tallies:
             tallies[key] = Tally(labels[at])
         tally = tallies[key]
         tally.steps += step_count
         tally.observations += count
-        for fact, columns in with_columns(kinds[at]):
+        for fact, columns in layouts[kinds[at]]:
             tally.counts[fact] += count
             if columns is not None:
                 own = rows[at] if step_count < batch.length else slice(None)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from bayescli.model.errors import InputError, listed, quoted
@@ -20,6 +20,7 @@ _BETWEEN_WORDS = re.compile(r"[\s_.-]+")
 _LIKE_COUNTS = {"count", "counts", "freq", "frequency"}
 
 
+@lru_cache(maxsize=256)
 def _loose(name: str) -> str:
     """Bill Length, bill_length and bill.length are one name."""
     return _BETWEEN_WORDS.sub("", fold(name))

@@ -17,7 +17,7 @@ def condensed(engine: Enumeration, tally: Tally, is_worth_it: Callable[[Fact], b
     short.add(tally)
     short.rows, short.row_count = {}, 0
     evidence.counts.update({fact: short.counts.pop(fact) for fact in tally.counts if isinstance(fact, Evidence)})
-    short.summed_evidence += evidence.counts.total()
+    short.summed_evidence += sum(evidence.counts.values())
     for fact in tally.rows:
         numbers, counts = tally.distinct(fact)
         if len(counts) > limits.KEPT_ROWS and not engine.is_exact and is_worth_it(fact):

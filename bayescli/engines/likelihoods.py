@@ -39,6 +39,7 @@ class Likelihoods:
         self._exact = exact
         self.laws = Laws(warnings)
         self._bound: dict[tuple[int, tuple[str, ...]], Formula] = {}
+        self._remembered: dict[Fact, Factor] = {}
         for variable in model.variables:
             refuse_large(in_order(variable.law.axes), exact, variable.place)
         self.urns = {at: self._urn(at) for at, variable in enumerate(model.variables) if variable.is_urn}
@@ -71,9 +72,13 @@ class Likelihoods:
             return Factor(axes, self._constants(fact)[None])
         if isinstance(fact, Outcome) and formula.op == "counts":
             return Factor(axes, self.laws.columns(formula).chance_of(frozenset([fact.value]), False, self._exact)[None])
+        if numbers is None and fact in self._remembered:
+            return self._remembered[fact]
         factor = self._filled(fact, numbers, lambda cells: self.at(fact, formula, cells, numbers), 4 * BLOCK)
         if isinstance(fact, Evidence):
             self._unknowns.note_constraint(factor)
+        elif numbers is None and (len(self._remembered) + 1) * factor.weights.data.size <= 4 * BLOCK:
+            self._remembered[fact] = factor  # every group of --by asks again
         return factor
 
     def total(self, fact: Reading, numbers: Array, counts: Counts) -> Factor:

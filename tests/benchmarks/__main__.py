@@ -13,11 +13,12 @@ import tempfile
 import time
 from pathlib import Path
 
+from tests.benchmarks import cluster
 from tests.benchmarks.jobs import JOBS
 
 ROOT = Path(__file__).parents[2]
 ENVIRONMENT = ROOT / ".venv-benchmarks"
-PEERS = ["empiricaldist", "pandas", "scipy"]
+PEERS = ["empiricaldist", "openpyxl", "pandas", "scipy"]
 SECONDS_A_JOB = 4
 FEWEST_ROUNDS = 3
 MOST_SECONDS = 10  # a job this slow varies little
@@ -27,12 +28,12 @@ def install():
     if not ENVIRONMENT.exists():
         subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
     pip = [ENVIRONMENT / "bin/python", "-m", "pip", "install", "-q"]
-    subprocess.run([*pip, ROOT, *PEERS], check=True)
+    subprocess.run([*pip, f"{ROOT}[cluster]", *PEERS], check=True)
     subprocess.run([*pip, "--force-reinstall", "--no-deps", ROOT], check=True)
 
 
 def measure(command, folder):
-    """Seconds, and the largest process's peak memory in megabytes."""
+    """Seconds; the largest process's peak memory in megabytes; and seconds of processor time."""
     # Settings that users do not have, and that would slow one side or the other.
     unset = ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
     settings = {name: value for name, value in os.environ.items() if name not in unset}
@@ -47,25 +48,31 @@ def measure(command, folder):
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         sys.exit(f"exit {process.returncode}: {command}")
-    return seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), usage.ru_utime + usage.ru_stime
+
+
+def prepare(folder, commands):
+    """In a process of its own, so that the inputs do not count towards the memory of those that are measured."""
+    script = f"from tests.benchmarks.inputs import write; write({str(folder)!r}, {commands!r})"
+    subprocess.run([ENVIRONMENT / "bin/python", "-c", script], cwd=ROOT, check=True)
 
 
 def compare(job, folder):
-    # In a process of its own, so that the inputs do not count towards the memory of those that are measured.
-    prepare = f"from tests.benchmarks.inputs import write; write({str(folder)!r}, {job.ours + ' ' + job.theirs!r})"
-    subprocess.run([ENVIRONMENT / "bin/python", "-c", prepare], cwd=ROOT, check=True)
-    answers = []
+    prepare(folder, f"{job.ours} {job.theirs}")
+    answers, first = [], []
     for command in (job.ours, job.theirs):  # also warms the caches
-        measure(command, folder)
+        first += measure(command, folder)
         answers.append(job.answer and job.answer(folder / "output.txt"))
     if job.answer and abs(answers[0] - answers[1]) > job.agree_within * abs(answers[1]):
         sys.exit(f"{job.name}: the two sides disagree: {answers}")
     rounds, began = [], time.perf_counter()
+    if first[3] > 2 * MOST_SECONDS:  # cold caches are nothing to it
+        rounds, began = [(*measure(job.ours, folder), *first[3:])], began - first[3]
     while (spent := time.perf_counter() - began) < SECONDS_A_JOB or (
         len(rounds) < FEWEST_ROUNDS and spent < MOST_SECONDS
     ):
         rounds.append((*measure(job.ours, folder), *measure(job.theirs, folder)))
-    ours, memory, theirs, _ = map(statistics.median, zip(*rounds, strict=True))
+    ours, memory, _, theirs, *_ = map(statistics.median, zip(*rounds, strict=True))
     speed = f"{theirs / ours:.1f}× as fast" if job.is_peer else f"{ours / theirs:.2f}× as long"
     return f"| {job.name} | {ours:.2f} | {memory:.0f} | {job.against} | {theirs:.2f} | {speed} | {job.target} |"
 
@@ -78,6 +85,9 @@ def main(words):
         for job in JOBS:
             if not words or any(word in job.name for word in words):
                 print(compare(job, Path(folder)), flush=True)
+        if not words or "cluster" in words:
+            prepare(Path(folder), " ".join(cluster.JOBS.values()))
+            print(*cluster.table(ENVIRONMENT / "bin", Path(folder), measure), sep="\n")
 
 
 main(sys.argv[1:])

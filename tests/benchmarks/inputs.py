@@ -3,6 +3,7 @@
 import random
 from pathlib import Path
 
+import pandas as pd
 from scipy import stats
 
 from tests.benchmarks.peers.grids import GRIDS
@@ -60,6 +61,29 @@ def logistic_rows():
     return map("x={:.6f},y={:d}".format, xs.tolist(), (xs > noise).tolist())
 
 
+def sales(count):
+    randomly = random.Random(2)
+    shops, prices = randomly.choices(["north", "south", "east side"], k=count), stats.uniform.rvs(0, 10, count, 3)
+    return pd.DataFrame({"id": range(count), "shop": shops, "outcome": draws(count), "price": prices.round(2)})
+
+
+def tosses_by_test():
+    randomly = random.Random(3)
+    yield "test,toss"
+    yield from (f"test_{randomly.randrange(300)},{randomly.choice(['heads', 'tails'])}" for _ in range(10**6))
+
+
+TABLES = {
+    "million.csv": lambda path: sales(10**6).to_csv(path, index=False),
+    "ten-million.csv": lambda path: sales(10**7).to_csv(path, index=False),
+    "ten-million.csv.gz": lambda path: sales(10**7).to_csv(
+        path, index=False, compression={"method": "gzip", "compresslevel": 3}
+    ),
+    "ten-million.jsonl": lambda path: sales(10**7).to_json(path, orient="records", lines=True),
+    "ten-million.parquet": lambda path: sales(10**7).to_parquet(path),
+    "sheet.xlsx": lambda path: sales(10**5).to_excel(path, index=False),
+    "million-values.csv": lambda path: pd.DataFrame({"x": normal(10**6)}).to_csv(path, index=False),
+}
 FILES = {
     **{path.name: lambda path=path: [path.read_text()] for path in PROBLEMS.glob("*.yaml")},
     **{f"{name}.yaml": lambda name=name: grid_problem(name) for name in GRIDS},
@@ -84,6 +108,8 @@ FILES = {
     "logistic.txt": logistic_rows,
     "spins.txt": lambda: (cookie.replace("vanilla", "heads").replace("chocolate", "tails") for cookie in draws(20_000)),
     "million.txt": lambda: draws(10**6),
+    "ten-million.txt": lambda: draws(10**7),
+    "tests.csv": tosses_by_test,
     "million.jsonl": lambda: (f'{{"id": {i}, "outcome": "{cookie}"}}' for i, cookie in enumerate(draws(10**6))),
     "steps.txt": lambda: draws(10**5),
     "wide.yaml": wide_table,
@@ -95,6 +121,9 @@ def write(folder, commands):
     for name, lines in FILES.items():
         if name in commands.split() and not (folder / name).exists():
             (folder / name).write_text("".join(f"{line}\n" for line in lines()))
+    for name, save in TABLES.items():
+        if name in commands.split() and not (folder / name).exists():
+            save(folder / name)
     if "thousand" in commands.split():
         (folder / "thousand").mkdir(exist_ok=True)
         texts = [path.read_text() for path in sorted(PROBLEMS.glob("*.yaml"))]

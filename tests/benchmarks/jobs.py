@@ -34,6 +34,7 @@ def last_number_after(word):
 
 COOKIE = "bayes run cookie.yaml"
 BOWL = last_number_after("P(Bowl 1)")
+COUNT = "python $PEERS/count_labels.py"
 ASK = "-q 'P(Bowl 1)'"
 
 JOBS = [
@@ -48,28 +49,68 @@ JOBS = [
     Job("the cookie problem, with a query", f"{COOKIE} {ASK}", "empiricaldist", "python $PEERS/cookie.py", answer=BOWL),
     Job("check 1,000 problems", "bayes check thousand", "the cookie problem", COOKIE, "8× as long"),
     Job("a billion repeats", f"{COOKIE} 'vanilla*1000000000'", "the cookie problem", COOKIE, "1.1× as long"),
-    Job(
-        "a million labels, piped",
-        f"cat million.txt | {COOKIE} {ASK}",
-        "pandas and empiricaldist",
-        "cat million.txt | python $PEERS/count_labels.py",
-        answer=BOWL,
-    ),
-    Job(
-        "a million JSON lines, piped",
-        f"cat million.jsonl | {COOKIE} {ASK}",
-        "pandas and empiricaldist",
-        "cat million.jsonl | python $PEERS/count_labels.py jsonl",
-        answer=BOWL,
+    *(
+        Job(
+            name,
+            f"{before} {COOKIE} {after} {ASK}",
+            "pandas and empiricaldist",
+            f"{before} {COUNT} {after}",
+            answer=BOWL,
+        )
+        for name, before, after in (
+            ("a million labels, piped", "cat million.txt |", ""),
+            ("ten million labels, piped", "cat ten-million.txt |", ""),
+            ("ten million labels, as a file", "", "--data ten-million.txt"),
+            ("ten million labels, as CSV with other columns", "", "--data ten-million.csv"),
+            ("ten million labels, as gzipped CSV", "", "--data ten-million.csv.gz"),
+            ("ten million labels, as JSON Lines", "", "--data ten-million.jsonl"),
+            ("ten million labels, as Parquet", "", "--data ten-million.parquet"),
+            ("100,000 labels, as xlsx", "", "--data sheet.xlsx"),
+        )
     ),
     *(
         Job(
-            f"every step of 100,000, as {output}",
-            f"{COOKIE} --format {output} --every 1 < steps.txt",
-            "an empiricaldist loop",
-            "python $PEERS/every_step.py < steps.txt",
+            f"a million {kind}, piped",
+            f"cat million.{suffix} | {COOKIE} {ASK}",
+            "pandas and empiricaldist",
+            f"cat million.{suffix} | {COUNT} {suffix}",
+            answer=BOWL,
         )
-        for output in ("jsonl", "csv", "table")
+        for kind, suffix in (("JSON lines", "jsonl"), ("rows of CSV", "csv"))
+    ),
+    Job(
+        "a hundred million labels, piped",
+        f"cat {'ten-million.txt ' * 10}| {COOKIE}",
+        "ten million",
+        f"cat ten-million.txt | {COOKIE}",
+        "no more MB",
+    ),
+    Job(
+        "ten million labels, into a state",
+        f"rm -f s.json; cat ten-million.txt | {COOKIE} --state s.json {ASK}",
+        "pandas and empiricaldist",
+        f"cat ten-million.txt | {COUNT}",
+        answer=BOWL,
+    ),
+    Job(
+        "300 groups in a million rows",
+        "bayes run euro.yaml --data tests.csv --by test --format csv",
+        "pandas and numpy",
+        "python $PEERS/by_group.py tests.csv",
+    ),
+    *(
+        Job(
+            f"every step of {count}, as {output}",
+            f"{COOKIE} --format {output} --every 1 < {file}",
+            "an empiricaldist loop",
+            f"python $PEERS/every_step.py < {file}",
+            target,
+        )
+        for count, file, output, target in (
+            ("a million", "million.txt", "jsonl", "20× as fast"),
+            ("a million", "million.txt", "csv", "20× as fast"),
+            ("100,000", "steps.txt", "table", "2× as fast"),
+        )
     ),
     Job(
         "a table of 100,000 hypotheses",
