@@ -63,13 +63,13 @@ def logistic_rows():
 
 def sales(count):
     randomly = random.Random(2)
-    shops, prices = randomly.choices(["north", "south", "east side"], k=count), stats.uniform.rvs(0, 10, count, 3)
+    shops, prices = randomly.choices(["north", "south", "east side"], k=count), stats.uniform(0, 10).rvs(count, 3)
     return pd.DataFrame({"id": range(count), "shop": shops, "outcome": draws(count), "price": prices.round(2)})
 
 
-def tosses_by_test():
+def spins_by_test():
     randomly = random.Random(3)
-    yield "test,toss"
+    yield "test,spin"
     yield from (f"test_{randomly.randrange(300)},{randomly.choice(['heads', 'tails'])}" for _ in range(10**6))
 
 
@@ -109,7 +109,7 @@ FILES = {
     "spins.txt": lambda: (cookie.replace("vanilla", "heads").replace("chocolate", "tails") for cookie in draws(20_000)),
     "million.txt": lambda: draws(10**6),
     "ten-million.txt": lambda: draws(10**7),
-    "tests.csv": tosses_by_test,
+    "tests.csv": spins_by_test,
     "million.jsonl": lambda: (f'{{"id": {i}, "outcome": "{cookie}"}}' for i, cookie in enumerate(draws(10**6))),
     "steps.txt": lambda: draws(10**5),
     "wide.yaml": wide_table,
