@@ -118,6 +118,8 @@ class Likelihoods:
         formula = self.formula(fact)
         if formula is None or not isinstance(fact, Reading) or not formula.axes:
             return False
+        if any(law.op == "family" and not law.value.has_statistics for law in formula.cases()):
+            return True
         return fact.ends != "=" or (_dense_axes(formula) == formula.axes and not separable(formula))
 
     def at(

@@ -252,6 +252,7 @@ _CONTINUOUS = [
         collapse=lambda df, location, scale: (scale, location),
         sums_apart=("location",),
         bulk=lambda df, location, scale: (location, scale),
+        has_statistics=False,
     ),
     Family(
         "Cauchy",
@@ -266,6 +267,7 @@ _CONTINUOUS = [
         collapse=lambda location, scale: (scale, location),
         sums_apart=("location",),
         bulk=lambda location, scale: (location, scale),
+        has_statistics=False,
     ),
     Family(
         "HalfCauchy",
@@ -277,6 +279,7 @@ _CONTINUOUS = [
         draw=lambda random, scale: scale * np.abs(random.standard_cauchy(scale.shape)),
         collapse=lambda scale: (scale, 0.0),
         bulk=lambda scale: (scale, scale),
+        has_statistics=False,
     ),
     Family(
         "Laplace",

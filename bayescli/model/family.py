@@ -62,6 +62,7 @@ class Family(NamedTuple):
     is_rational: bool = False
     is_possible: Callable[..., Any] | None = None
     excludes_zero: bool = False
+    has_statistics: bool = True  # or else each row must be gone through again for each value of its arguments
     meets_x: str = ""  # an argument that `terms` combines with x, into an array as large as both
     # Arguments that may vary by row and still leave the others out of the sum: the first freely, the rest if known.
     sums_apart: tuple[str, ...] = ()
