@@ -10,7 +10,7 @@ from bayescli.answers.feed import Feed
 from bayescli.answers.run import Run, verdicts
 from bayescli.answers.workers import Spread, Workers
 from bayescli.data.sources import SourceOptions
-from bayescli.engines.enumeration import Enumeration
+from bayescli.engines.choice import engine_for
 from bayescli.model.errors import InputError, Source, unexpected, whole_file
 from bayescli.model.problem import DataFile, Problem
 from bayescli.parse.files import find_problems, read_source
@@ -45,6 +45,7 @@ class Checking(NamedTuple):
     overrides: Mapping[str, Scalar]
     exact: bool
     spread: Spread
+    method: str = ""
     is_far_away: bool = False  # on a cluster, where a problem's data files are not
 
 
@@ -95,7 +96,7 @@ def _check(source: Source, checking: Checking) -> Result | None:
 
 def _result(path: str, problem: Problem, checking: Checking) -> Result:
     queries = [*problem.queries, *(expectation.query for expectation in problem.expectations)]
-    run = Run(Enumeration(problem.model, checking.exact), queries)
+    run = Run(engine_for(problem.model, checking.exact, checking.method), queries)
     jobs, cluster = checking.spread
     options = SourceOptions(no_stdin=True, exact=checking.exact, jobs=jobs, cluster=cluster).asking(queries)
     with Feed(problem, options, run.ledgers) as feed:

@@ -9,11 +9,12 @@ from bayescli.data.intake import Intake
 from bayescli.data.reader import BlockReader
 from bayescli.data.sources import BlockCount, SourceOptions, file_entry, observation_reader
 from bayescli.data.tally import Tally, tallies_of
+from bayescli.engines.choice import engine_for
 from bayescli.engines.condensing import condensed
 from bayescli.engines.enumeration import Enumeration
 from bayescli.model import limits
 from bayescli.model.errors import InputError, Source
-from bayescli.model.problem import Evidence, Observation, Problem
+from bayescli.model.problem import Evidence, Fact, Observation, Problem
 from bayescli.parse.nodes import typed
 from bayescli.parse.problem import read_problem
 
@@ -21,8 +22,9 @@ from bayescli.parse.problem import read_problem
 class Counting:
     """`entry` is the data file's position among the problem's own observations; --data has none."""
 
-    def __init__(self, problem: Problem, options: SourceOptions, entry: int | None) -> None:
+    def __init__(self, problem: Problem, options: SourceOptions, entry: int | None, keeps_rows: bool) -> None:
         self._problem = problem
+        self._keeps_rows = keeps_rows
         self._options = SourceOptions(skip_invalid=options.skip_invalid, exact=options.exact, by=options.by)
         self._entry = entry
         self._local = threading.local()
@@ -35,20 +37,22 @@ class Counting:
         try:
             batches = list(tools.reader.batches(block, intake))  # at most one
             tallies = tallies_of(batches[0]) if batches else {}
-            return BlockCount(intake, {key: tools.shortened(tally) for key, tally in tallies.items()})
+            return BlockCount(intake, {key: tools.shortened(tally, self._keeps_rows) for key, tally in tallies.items()})
         except InputError:
             return None
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It travels as the problem's text, which each worker reads once."""
         overrides = tuple((name, value.text) for name, value in self._problem.overrides.items())
-        return _rebuilt, (self._problem.source, overrides, self._options, self._entry)
+        return _rebuilt, (self._problem.source, overrides, self._options, self._entry, self._keeps_rows)
 
 
 @lru_cache(maxsize=2)
-def _rebuilt(source: Source, texts: tuple[tuple[str, str], ...], options: SourceOptions, entry: int | None) -> Counting:
+def _rebuilt(
+    source: Source, texts: tuple[tuple[str, str], ...], options: SourceOptions, entry: int | None, keeps_rows: bool
+) -> Counting:
     overrides = {name: typed(text, "--set") for name, text in texts}
-    return Counting(read_problem(source, overrides, options.skip_invalid, options.by), options, entry)
+    return Counting(read_problem(source, overrides, options.skip_invalid, options.by), options, entry, keeps_rows)
 
 
 class _Tools:
@@ -61,17 +65,26 @@ class _Tools:
 
     @cached_property
     def _engine(self) -> Enumeration:
-        engine, constraints = Enumeration(self._problem.model, self._exact), Tally()
+        engine, constraints = engine_for(self._problem.model, self._exact), Tally()
         for observation in self._problem.observations:
             facts = observation.facts if isinstance(observation, Observation) else ()
             constraints.counts.update((fact, 1) for fact in facts if isinstance(fact, Evidence))
         engine.infer(constraints)
         return engine
 
-    def shortened(self, tally: Tally) -> Tally:
+    def shortened(self, tally: Tally, keeps_rows: bool) -> Tally:
         """A likelihood that costs the whole grid for each row is worked out here. Other rows are cheaper in bulk."""
         has_evidence = Evidence in map(type, tally.counts)
-        if not has_evidence and tally.row_count <= limits.KEPT_ROWS:
+        if not has_evidence and (keeps_rows or tally.row_count <= limits.KEPT_ROWS):
             return tally
-        is_costly = self._engine.likelihoods.is_costly
-        return condensed(self._engine, tally, is_costly) if has_evidence or any(map(is_costly, tally.rows)) else tally
+        likelihoods = self._engine.likelihoods
+
+        def is_worth_it(fact: Fact) -> bool:
+            return not keeps_rows and (likelihoods.is_continuous(fact) or likelihoods.is_costly(fact))
+
+        short = (
+            condensed(self._engine, tally, is_worth_it) if has_evidence or any(map(is_worth_it, tally.rows)) else tally
+        )
+        if Evidence in map(type, short.counts):
+            raise InputError("evidence about continuous unknowns cannot travel")
+        return short

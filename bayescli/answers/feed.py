@@ -91,4 +91,4 @@ class Feed:
     def _count(self, entry: int | None, blocks: Iterator["Block"]) -> Iterator[tuple["Block", BlockCount | None]]:
         from bayescli.answers.counting import Counting
 
-        return self._workers.in_order(Counting(self._problem, self._options, entry), blocks)
+        return self._workers.in_order(Counting(self._problem, self._options, entry, self._ledgers.keeps_rows), blocks)

@@ -10,9 +10,8 @@ from bayescli.answers.expectations import Verdict, judge
 from bayescli.answers.ledger import Ledger
 from bayescli.answers.report import Steps
 from bayescli.answers.run import Run
-from bayescli.engines.posterior import Posterior
 from bayescli.model.axes import cell_count
-from bayescli.model.errors import counted, quoted
+from bayescli.model.errors import UntrustedError, counted, quoted
 from bayescli.model.queries import Expectation
 from bayescli.model.threads import BLOCK
 
@@ -25,8 +24,17 @@ class Groups:
         self._expectations = expectations
         self._ledgers = [run.ledgers.each[key] for key in sorted(run.ledgers.each, key=_naturally)]
         self.verdicts: list[tuple[str, Verdict]] = []  # complete once the rows have been taken
+        self._untrusted: list[str] = []
         for ledger in self._ledgers:  # any error comes before any output
-            ledger.posterior()
+            try:
+                ledger.posterior().mass.is_positive() if run.engine.model.has_continuous else ledger.posterior()
+            except UntrustedError as error:
+                self._untrusted.append(f"{quoted(ledger.label)} has no answer: {error.cause}")
+        self.method = (self._ledgers[0].posterior() if self._ledgers else run.engine.prior).method
+
+    @property
+    def is_trusted(self) -> bool:
+        return not self._untrusted
 
     def __len__(self) -> int:
         return len(self._ledgers)
@@ -40,12 +48,14 @@ class Groups:
         run, engine = self._run, self._run.engine
         cells = max(cell_count(axes) for axes in [(), *(one.law.axes for one in engine.model.variables)])
         cells += sum(axis.size for axis in engine.unknowns.declared)
-        at_once = 1 if engine.unknowns.has_open_groups else max(1, BLOCK // cells)
+        at_once = 1 if engine.unknowns.has_open_groups or run.ledgers.keeps_rows else max(1, BLOCK // cells)
         for start in range(0, len(self), at_once):
             ledgers = self._ledgers[start : start + at_once]
             steps, counts = np.array([(ledger.steps, ledger.observations) for ledger in ledgers]).T
             labels = [ledger.label for ledger in ledgers]
-            rows = run.steps_of(steps, counts, labels, Posterior.stacked([ledger.posterior() for ledger in ledgers]))
+            rows = run.steps_of(
+                steps, counts, labels, type(engine.prior).stacked([ledger.posterior() for ledger in ledgers])
+            )
             answers = dict(zip((query.text for query in run.queries), rows.answers, strict=True))
             self.verdicts += [
                 (label, judge(expectation, answers[expectation.query.text][row : row + 1]))
@@ -70,7 +80,7 @@ class Groups:
         def own(ledger: Ledger) -> list[str]:
             return [f"for {quoted(ledger.label)}: {one}" for one in self._run.grid_warnings(ledger.posterior())]
 
-        return list(filter(None, map(own, self._ledgers)))
+        return [*([one] for one in self._untrusted), *filter(None, map(own, self._ledgers))]
 
 
 def _naturally(key: str) -> tuple[float, list[str]]:

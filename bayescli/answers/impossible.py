@@ -4,12 +4,16 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from bayescli.data.batch import Batch
 from bayescli.data.tally import Tally, total
 from bayescli.engines.enumeration import Enumeration
+from bayescli.engines.factors import Factor
 from bayescli.engines.posterior import Posterior
 from bayescli.model.errors import InputError, listed, quoted
 from bayescli.model.problem import Outcome
+from bayescli.model.weights import Logs
 
 
 class ImpossibleError(InputError):
@@ -25,7 +29,7 @@ def first_impossible(engine: Enumeration, start: Posterior, suspects: Sequence[S
     """Together, and from this start, the suspects are impossible."""
 
     def is_fatal(*tallies: Tally) -> bool:
-        return not engine.infer(total(tallies), start).evidence.is_positive()[0]
+        return not engine.infer(total(tallies), start).is_possible()[0]
 
     tallies = [suspect.tally for suspect in suspects]
     at = bisect_left(range(len(suspects) - 1), True, key=lambda at: is_fatal(*tallies[: at + 1]))
@@ -44,6 +48,7 @@ def _first(batch: Batch, count: int) -> Tally:
 
 def impossible(engine: Enumeration, step: Batch, before: Posterior) -> InputError:
     factors = engine.advance(before, step)[0]
+    factors = factors or [Factor((), Logs(np.full(1, -np.inf)))]  # with continuous unknowns, only that it is 0 is known
     axes, weights = next((factor for factor in factors if not factor.weights.is_positive().any()), factors[0])
     allowing = weights.is_positive().ravel().nonzero()[0]
     facts = step.kinds[step.order[0]]
@@ -61,6 +66,8 @@ def impossible(engine: Enumeration, step: Batch, before: Posterior) -> InputErro
         remedy = "its likelihood is 0 under each of them"
     group = f" for {quoted(step.groups.labels[step.groups.codes[0]])}" if step.groups else ""
     cause = f"{quoted(step.texts()[0])} is impossible under every hypothesis{group}"
-    suspect = "the parameters' values" if any(axis.domain.is_numeric for axis in axes) else "the zeros"
+    suspect = (
+        "the parameters' values" if any(axis.domain.is_numeric for axis in (law.axes if law else axes)) else "the zeros"
+    )
     place = step.origin.place(int(step.positions[0]))
     return ImpossibleError(cause, place, f"{remedy}: check the observation and {suspect}")

@@ -16,6 +16,7 @@ from bayescli.data.tally import Arrival, Counted
 from bayescli.engines.condensing import condensed
 from bayescli.model.errors import InputError, Stopped, counted, whole_file
 from bayescli.model.fingerprint import fingerprints
+from bayescli.model.problem import Evidence
 
 _SAVE_SECONDS = 2.0
 _MOST_SAVING_SHARE = 0.1  # of the time, where a state is large
@@ -91,6 +92,12 @@ class Keeper:
 
     def save(self, even_if_empty: bool = False) -> None:
         tallies = self._ledgers.unsaved() if self._ledgers.keeps else {}
+        for fact in (fact for tally in tallies.values() for fact in tally.counts if isinstance(fact, Evidence)):
+            if self._ledgers.engine.likelihoods.is_continuous(fact):
+                cause = "a state cannot hold a likelihood of its own for continuous unknowns"
+                raise InputError(
+                    cause, fact.place, "put this among the problem file's observations, where it always counts"
+                )
         if tallies or self._files or (even_if_empty and self._ledgers.keeps and not self.exists):
             with locked(self._path):
                 state = read_state(self._path, self._like) or State(self._like.variables, self._like.by)

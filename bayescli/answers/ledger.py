@@ -31,13 +31,14 @@ _MOST_UNSAVED = 1 << 16
 
 
 class Ledger:
-    def __init__(self, engine: Enumeration, label: str = "") -> None:
+    def __init__(self, engine: Enumeration, label: str = "", keeps_rows: bool = False) -> None:
         self.label = label
         self.steps = self.observations = 0
         self.counts: Counter[Fact | None] = Counter()  # None is all evidence that brings its own likelihood
         self._engine = engine
         self._posterior = engine.prior
         self._waiting = Tally()
+        self._everything = Tally() if keeps_rows else None
         # Kept only to name an impossible observation: what came since the last belief known to be possible.
         self._suspects: list[Suspect] = []
         self._checked = engine.prior
@@ -72,6 +73,7 @@ class Ledger:
             waiting, self._waiting = self._waiting, Tally()
             self._posterior = self._check(waiting, self._posterior)
         self._keep(fresh)
+        self._posterior.seen = self._everything
         return self._posterior
 
     def check(self) -> None:
@@ -80,7 +82,7 @@ class Ledger:
 
     def settle(self) -> None:
         """Lets go of all that grows with the input."""
-        if any(tally and (tally.rows or tally.sums) for tally in (self._waiting, self._fresh)):
+        if any(tally and (tally.rows or tally.sums or tally.statistics) for tally in (self._waiting, self._fresh)):
             self.posterior()
         else:
             self.check()
@@ -96,6 +98,8 @@ class Ledger:
         return unsaved
 
     def _note(self, tally: Tally) -> None:
+        if self._everything:
+            self._everything.add(tally)
         self.steps += tally.steps
         self.observations += tally.observations
         for fact, count in tally.counts.items():
@@ -125,7 +129,7 @@ class Ledger:
 
     def _check(self, tally: Tally, start: Posterior) -> Posterior:
         posterior = self._engine.infer(tally, start)
-        if not posterior.evidence.is_positive()[0]:
+        if not posterior.is_possible()[0]:
             raise first_impossible(self._engine, self._checked, self._suspects)
         self._suspects, self._checked = [], posterior[:] if self.label else posterior  # a copy, without its working
         return self._checked
@@ -134,12 +138,13 @@ class Ledger:
 class Ledgers:
     """One for each value of the field that --by names, or just one. `common` is what every one of them starts from."""
 
-    def __init__(self, engine: Enumeration, queries: Sequence[Query] = ()) -> None:
+    def __init__(self, engine: Enumeration, queries: Sequence[Query] = (), keeps_rows: bool = False) -> None:
         self.engine = engine
         self.each: dict[str, Ledger] = {}
         self.steps = 0
         self.last: Batch | None = None
         self.keeps = False  # whether what comes after a resumed state is to be saved
+        self.keeps_rows = keeps_rows  # all of them, whatever that takes
         self._queries = queries
         self._common: Batch | None = None
         self._is_keeping = self._is_grouped = False
@@ -160,7 +165,7 @@ class Ledgers:
         if (key := label_key(label)) not in self.each:
             self._refuse_too_many()
             self._is_grouped = bool(label)
-            ledger = self.each[key] = Ledger(self.engine, label)
+            ledger = self.each[key] = Ledger(self.engine, label, self.keeps_rows)
             if common := self._common:
                 ledger.take(Tally.of(common), lambda: common)
             if self._is_keeping:

@@ -8,7 +8,7 @@ from bayescli.answers.impossible import ImpossibleError
 from bayescli.answers.report import Steps
 from bayescli.answers.run import Run
 from bayescli.data.batch import Batch
-from bayescli.data.tally import Arrival, Counted
+from bayescli.data.tally import Arrival, Counted, Tally, total
 from bayescli.model.axes import cell_count
 from bayescli.model.errors import InputError
 
@@ -17,9 +17,11 @@ Batches = Iterable[Arrival]
 TABLED_STEPS = 8
 LISTED_STEPS = 60
 _MOST_FOLLOWED_CELLS = 2_000_000
+_MOST_FOLLOWED_UNKNOWNS = 20
 _MARKS_AT_ONCE = 1 << 16
 # Past this many numbers between two shown steps, inferring each from the tally beats following all the steps.
 _NUMBERS_WORTH_SKIPPING = 10_000
+_STEPS_WORTH_SKIPPING = 4  # with continuous unknowns
 
 
 def no_steps(run: Run, batches: Batches) -> Iterator[Steps]:
@@ -45,6 +47,7 @@ def all_steps(run: Run, batches: Batches, with_working: bool) -> Iterator[Steps]
 def every_nth(run: Run, batches: Batches, every: int) -> Iterator[Steps]:
     """Belief after every so many observations, counting repeats, and after the last."""
     skips = every * cell_count(run.engine.unknowns.declared) > _NUMBERS_WORTH_SKIPPING
+    skips |= run.engine.model.has_continuous and every > _STEPS_WORTH_SKIPPING
     run.names_repeats = False
     for batch in _in_order(run, batches):
         for piece in _cut_at_multiples(batch, run.observations, every, 1 if skips else _MARKS_AT_ONCE):
@@ -68,14 +71,28 @@ def steps_to_suit(run: Run, batches: Batches) -> Iterator[Steps]:
     cells = max([cell_count(variable.law.axes) for variable in run.engine.model.variables], default=1)
     most_steps = LISTED_STEPS if run.tabled else min(LISTED_STEPS, _MOST_FOLLOWED_CELLS // cells)
 
-    def release() -> Iterator[Steps]:
+    if run.engine.model.has_continuous:
+        most_steps = LISTED_STEPS if len(run.engine.unknowns.declared) <= _MOST_FOLLOWED_UNKNOWNS else 0
+
+    def is_quick() -> bool:
+        """Each step of a quadrature would cost as much as the whole run."""
+        return (
+            not run.engine.model.has_continuous
+            or run.engine.infer(total(map(Tally.of, held)), run.posterior()).is_closed
+        )
+
+    def release(is_pause: bool = False) -> Iterator[Steps]:
         with_working = bool(held) and held[-1].steps[-1] - resumed_steps <= TABLED_STEPS
+        if held and not is_quick():
+            while held:
+                run.ledgers.absorb(held.pop(0))
+            yield from [run.last_step()] if is_pause else []
         while held:
             yield from run.follow(held.pop(0), with_working)
 
     for batch in batches:
         if batch is None:
-            yield from [run.last_step()] if held_steps > most_steps else release()
+            yield from [run.last_step()] if held_steps > most_steps else release(is_pause=True)
             held_steps = 0
         elif isinstance(batch, Counted) and batch.is_resumed:
             yield from release()

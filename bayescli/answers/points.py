@@ -81,7 +81,7 @@ class Points:
                         raise UndefinedError(cause, None, 'leave those values out with a condition after "|"')
                     values = np.where(is_nan, 0, values)
                 if self._has_condition and at == len(self._formulas) - 1:
-                    weights = weights.only(_truth(values))
+                    weights = weights.only(truth(values))
                 else:
                     columns.append(values)
             yield cells, weights, columns[::-1]
@@ -91,7 +91,7 @@ class Points:
         would lose a small one."""
         parts = []
         for _, weights, (values,) in self._slabs():
-            is_true = _truth(values)
+            is_true = truth(values)
             parts.append(weights[:, None].only(np.array([is_true, ~is_true])).sum()[..., 0])
         return reduce(add, parts)
 
@@ -158,7 +158,7 @@ class Points:
         return Ranked(values, _possible(weights))
 
 
-def _truth(values: Array) -> Array:
+def truth(values: Array) -> Array:
     is_true = values == 1
     if not (is_true | (values == 0)).all():
         raise UndefinedError(

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bayescli.answers.beliefs import INTERVAL_ENDS
 from bayescli.answers.mixture import Mixture
 from bayescli.answers.points import Points
-from bayescli.answers.report import Prediction
+from bayescli.answers.report import INTERVAL_ENDS, Prediction
 from bayescli.answers.unseen import Unseen
 from bayescli.engines.enumeration import Enumeration
 from bayescli.engines.posterior import Posterior
@@ -15,6 +14,8 @@ from bayescli.model.axes import cell_count, number_text
 from bayescli.model.errors import InputError
 from bayescli.model.formula import field
 from bayescli.model.problem import Outcome
+from bayescli.model.weights import Logs
+from bayescli.parse.queries import DEFAULT_LEVEL
 from bayescli.parse.vocabulary import Vocabulary
 
 _MOST_OUTCOMES = 13
@@ -37,6 +38,8 @@ def predictions(engine: Enumeration, posterior: Posterior) -> Iterator[Predictio
 
 def _prediction(engine: Enumeration, posterior: Posterior, position: int) -> Prediction | None:
     variable = engine.model.variables[position]
+    if any(axis.is_continuous for axis in variable.law.axes):
+        return _forecast(engine, posterior, position)
     law, cells = variable.law, cell_count(variable.law.axes)
     is_slow = any(part.op == "density" or (part.op == "family" and part.value.tail is None) for part in law.cases())
     cost = _COST_OF_AN_INTEGRAL if is_slow else 1
@@ -55,6 +58,19 @@ def _prediction(engine: Enumeration, posterior: Posterior, position: int) -> Pre
         return prediction
     first, last = (np.array([mixture.quantile(level)]) for level in INTERVAL_ENDS)
     return prediction._replace(interval=(first, last))
+
+
+def _forecast(engine: Enumeration, posterior: Posterior, position: int) -> Prediction | None:
+    from bayescli.answers.forecast import Forecast
+
+    variable = engine.model.variables[position]
+    if len(variable.outcomes or ()) > _MOST_OUTCOMES or any(part.op == "density" for part in variable.law.cases()):
+        return None
+    columns = Forecast(engine, posterior, position, {}, DEFAULT_LEVEL).at({})
+    if variable.outcomes:
+        chances = np.array([columns[0, 0], 1 - columns[0, 0]]) if variable.is_bernoulli else columns[:, 0]
+        return Prediction(variable.name, variable.outcomes.names, Logs.lift(chances[None]))
+    return Prediction(variable.name, mean=columns[0], sd=columns[1], interval=(columns[2], columns[3]))
 
 
 def _chances(engine: Enumeration, posterior: Posterior, position: int) -> Prediction:

@@ -9,13 +9,15 @@ from bayescli.model.axes import Array, Axes, Axis
 from bayescli.model.problem import Problem
 from bayescli.model.queries import Query
 from bayescli.model.weights import Counts, Weights
+from bayescli.parse.queries import DEFAULT_LEVEL
+
+INTERVAL_ENDS = ((1 - DEFAULT_LEVEL) / 2, (1 + DEFAULT_LEVEL) / 2)
 
 
 class Heading(NamedTuple):
     """What is known before any observation is read."""
 
     problem: Problem
-    method: str
     sources: Sequence[str]
     queries: Sequence[Query]
     tabled: Axes  # the axes whose cells are the rows of the textbook table; none for a larger grid
@@ -50,13 +52,19 @@ class Summary(NamedTuple):
 
 class Belief(NamedTuple):
     axis: Axis
-    weights: Weights  # [row, value]
+    weights: Weights | None  # [row, value]; a continuous unknown has none
     summary: Summary | None
+    forms: Sequence[tuple[str, object] | None] = ()  # [row]: a name and its closed form, if there is one
 
 
 class Beliefs(NamedTuple):
     each: Sequence[Belief]
     table: Weights | None  # [row, cell] of the tabled axes
+
+    @property
+    def rows(self) -> int:
+        first = self.each[0] if self.each else None
+        return len(first.summary.mean if first.summary else first.weights or ()) if first else 1
 
 
 class Working(NamedTuple):
@@ -79,6 +87,7 @@ class Steps(NamedTuple):
     beliefs: Beliefs
     evidence: Weights  # [step]: of all observations so far
     answers: Sequence[Values]  # [query][step]
+    method: str
     working: Working | None = None
 
 
@@ -96,9 +105,11 @@ class Prediction(NamedTuple):
 class Estimate(NamedTuple):
     """What is shown of an unknown beside its posterior."""
 
-    prior: Weights
-    most_probable: int  # its position at the joint peak
-    most_likely: int | None
+    most_probable: Array | None  # [1]: its value at the joint peak, if it is a number and there is one
+    most_likely: Array | None
+    axis: Axis | None = None  # its own or, for a continuous one, that of the bars to draw
+    prior: Weights | None = None
+    posterior: Weights | None = None
 
 
 class Report(NamedTuple):
@@ -111,3 +122,4 @@ class Report(NamedTuple):
     verdicts: Sequence[Verdict]
     warnings: Sequence[str]
     inputs: Inputs
+    error: float  # an estimate, where the method is approximate

@@ -19,6 +19,7 @@ from bayescli.engines.enumeration import Enumeration
 from bayescli.engines.factors import Factor, product
 from bayescli.engines.posterior import Posterior
 from bayescli.model.axes import Axes, cell_count
+from bayescli.model.errors import InputError, whole_file
 from bayescli.model.problem import Evidence, Outcome
 from bayescli.model.queries import Expectation, Query
 from bayescli.model.weights import Counts, Weights
@@ -26,10 +27,10 @@ from bayescli.parse.vocabulary import Vocabulary
 
 
 class Run:
-    def __init__(self, engine: Enumeration, queries: Sequence[Query] = ()) -> None:
+    def __init__(self, engine: Enumeration, queries: Sequence[Query] = (), keeps_rows: bool = False) -> None:
         self.engine = engine
         self.queries = list({query.text: query for query in queries}.values())
-        self.ledgers = Ledgers(engine, self.queries)
+        self.ledgers = Ledgers(engine, self.queries, keeps_rows or any(query.needs_rows for query in queries))
         self.names_repeats = True
         self._has_parameters = len(engine.model.parameters) > bool(engine.model.hypotheses)
 
@@ -48,6 +49,16 @@ class Run:
     def posterior(self) -> Posterior:
         return self.ledgers.of().posterior()
 
+    def trusted_posterior(self) -> Posterior:
+        """Only a step on the way may be improper, or beyond the method's reach."""
+        posterior = self.posterior()
+        try:
+            posterior.mass.is_positive()
+        except InputError as error:
+            error.place = error.place or whole_file(self.engine.model.parameters[0].place.source.name)
+            raise
+        return posterior
+
     def follow(self, batch: Batch, with_working: bool = False, every: int = 1) -> Iterator[Steps]:
         """Takes the observations in, with each step that brings their number to a multiple of `every`."""
         for block in self.engine.blocks(self.posterior(), batch):
@@ -58,7 +69,7 @@ class Run:
                     yield from self.follow(block.rows(slice(first, end)), with_working, every)
                 continue
             path = self.engine.infer(Tally.of(block), start) if heavy else path
-            is_possible = path.evidence.is_positive()
+            is_possible = path.is_possible()
             length = block.length if is_possible.all() else int(is_possible.argmin())
             if length:
                 good, path = (block, path) if length == block.length else (block.rows(slice(length)), path[:length])
@@ -81,7 +92,7 @@ class Run:
 
     def answers(self) -> dict[str, Values]:
         """Every query must have one by now, whether or not anything is expected of it."""
-        posterior = self.posterior()
+        posterior = self.trusted_posterior()
         answers = dict(
             zip((query.text for query in self.queries), self._answered(posterior, is_last=True), strict=True)
         )
@@ -92,7 +103,7 @@ class Run:
         return [*self.grid_warnings(self.posterior()), *self.engine.warnings]
 
     def grid_warnings(self, posterior: Posterior) -> list[str]:
-        if not self._has_parameters:
+        if not self._has_parameters or self.engine.model.has_continuous:
             return []
         from bayescli.answers.grid_warnings import density_warnings, grid_warnings
 
@@ -118,13 +129,14 @@ class Run:
         return Report(
             last=self.last_step(list(answers.values())),
             whole=whole,
-            estimates=estimates(engine, posterior),
+            estimates=estimates(engine, posterior, draws=predicts),
             predictions=self._predictions() if predicts and self._has_parameters else [],
             counts=counts.most_common(),
             has_named_outcomes=any(isinstance(fact, Outcome) for fact in self.ledgers.of().counts),
             verdicts=verdicts(expectations, answers),
             warnings=[*warnings, *self.warnings()],
             inputs=inputs,
+            error=posterior.error,
         )
 
     def _answered(self, posterior: Posterior, is_last: bool) -> list[Values]:
@@ -148,7 +160,7 @@ class Run:
         answers: Sequence[Values] | None = None,
     ) -> Steps:
         answers = self._answered(path, is_last=False) if answers is None else answers
-        return Steps(numbers, counts, texts, beliefs(path, self.tabled), path.evidence, answers)
+        return Steps(numbers, counts, texts, beliefs(path, self.tabled), path.evidence, answers, path.method)
 
     def _steps(self, batch: Batch, counts: Counts, path: Posterior) -> Steps:
         return self.steps_of(batch.steps, counts, batch.texts(self.names_repeats), path)

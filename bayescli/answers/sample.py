@@ -47,8 +47,9 @@ class Draws:
                 self.warnings.append(f"{variable.name} is not drawn: {error.cause.replace('this', 'it', 1)}; {remedy}")
         self._laws = {at: engine.unknowns.bind(variables[at].law, given) for at in order}
         self._axes = engine.unknowns.shown([*shown.axes, *(axis for law in self._laws.values() for axis in law.axes)])
-        self._sampler = Sampler(posterior.network, self._axes)
-        self.columns = [Column(axis.name, axis.domain) for axis in self._axes]
+        self._posterior = posterior = posterior.including(self._axes)
+        self._sampler = Sampler(posterior.network, [axis for axis in self._axes if not axis.is_continuous])
+        self.columns = [Column(axis.name, None if axis.is_continuous else axis.domain) for axis in self._axes]
         for variable in (variables[at] for at in sorted(order)):
             self.columns.append(Column(variable.name, Domain(variable.outcomes) if variable.outcomes else None))
 
@@ -58,7 +59,7 @@ class Draws:
         step = max(1, min(_AT_ONCE, 64 * _AT_ONCE // len(self.columns or [0])))
         for start in range(0, count, step):
             size = min(step, count - start)
-            positions = self._sampler.draw(random, size)
+            positions = self._posterior.completed(random, self._sampler.draw(random, size), size)
             cells, values = Cells(positions), {}
             for at in self._laws:
                 values[at] = self._draw(at, cells, random, size)

@@ -66,14 +66,14 @@ class _Shrinker:
         return self._done[node]
 
     def _rebuilt(self, node: Formula) -> Formula:
-        node = _without_extremes(node)
+        node = without_extremes(node)
         args = [self.visit(arg) for arg in node.args]
         if node.op in _ASSOCIATIVE and len(args) > 2:
             return reduce(lambda left, right: self._as_axis(call(node.op, left, right)), args)
         return self._as_axis(node.with_args(args))
 
 
-def _without_extremes(node: Formula) -> Formula:
+def without_extremes(node: Formula) -> Formula:
     """`a > max(b, c)` is `a > b and a > c`."""
     if node.op in (">", ">=", "<", "<="):
         for side, extreme in enumerate(node.args):

@@ -3,6 +3,7 @@
 from fractions import Fraction
 from functools import cached_property, reduce
 from operator import add
+from typing import Any
 
 import numpy as np
 
@@ -76,7 +77,9 @@ def root(variance: Array) -> Array:
 class Ranked:
     """A discrete distribution, with its distinct values in increasing order."""
 
-    def __init__(self, values: Array, weights: Weights) -> None:
+    def __init__(self, values: Array, weights: Weights, rest: Any = 0) -> None:
+        """`rest` is the chance of other values, each too rare to matter to a mode or an hdi."""
+        self._rest = np.ravel(rest)[0]
         if len(values) > 1 and not (values[1:] > values[:-1]).all():
             order = values.argsort(kind="stable")
             values, weights = values[order], weights[:, order]
@@ -114,7 +117,7 @@ class Ranked:
             chances = self.weights[row].plain()
             falling = np.sort(chances)[::-1]
             cumulative = falling.cumsum()
-            least = falling[(cumulative >= self._needed(level, cumulative[-1:])).argmax()]
+            least = falling[(cumulative >= self._needed(level, cumulative[-1:] + self._rest)).argmax()]
             is_in = chances >= (least if chances.dtype == object else least * (1 - TIED_WITHIN))
             is_in = self.weights[row].is_positive() if level == 1 else is_in
             edges = np.flatnonzero(np.diff(is_in, prepend=False, append=False)).reshape(-1, 2)

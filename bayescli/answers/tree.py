@@ -17,6 +17,7 @@ from bayescli.engines.enumeration import Enumeration
 from bayescli.engines.factors import Factor
 from bayescli.engines.laws import is_discrete
 from bayescli.engines.posterior import Posterior
+from bayescli.engines.supposing import supposed
 from bayescli.model import limits
 from bayescli.model.axes import Array, cell_count, number_text
 from bayescli.model.cells import Cells
@@ -53,6 +54,8 @@ class Tree(NamedTuple):
     root: Beliefs
     is_after: bool  # the root is the posterior, and not the prior
     levels: Sequence[Level]
+    method: str
+    is_exact: bool
 
     def nodes(self) -> Iterator[Node]:
         """Depth first."""
@@ -144,11 +147,18 @@ def _value(fact: Outcome | Reading, numbers: Array | None, row: int) -> float:
     return min(fact.outcomes) if len(fact.outcomes) == 1 else math.nan
 
 
+_Path = tuple[tuple[int, int], ...]  # variables and their outcomes, sorted
+
+
 class _Branching:
     """One variable's outcomes, and their chances under each cell."""
 
-    def __init__(self, engine: Enumeration, root: Posterior, position: int, given: Given, most_nodes: int) -> None:
-        self._engine = engine
+    def __init__(
+        self, engine: Enumeration, root: Posterior, position: int, given: Given, most_nodes: int, paths: list[_Path]
+    ) -> None:
+        """`paths` lead to the frontier, and are shared by all the variables."""
+        self._engine, self._given, self._paths = engine, given, paths
+        self._known: dict[_Path, Posterior] = {}
         self.position = position
         self.variable = variable = engine.model.variables[position]
         self.law = engine.unknowns.bind(variable.law, given)
@@ -167,20 +177,62 @@ class _Branching:
             self.texts = [prefix + number_text(value) for value in self.values]
 
     def _numbers(self, root: Posterior, law: Formula, most_nodes: int) -> Array:
-        mixture = Mixture(self._engine, root.network, law) if is_discrete(law) else None
-        if mixture is None or math.inf in (ends := mixture.bounds()):
+        ends, listed = self._support(root, law) if is_discrete(law) else ((math.inf,), None)
+        if math.inf in ends:
             cause = f"{quoted(self.variable.name)} has infinitely many outcomes, and a tree needs finitely many"
             raise InputError(
                 cause, self.variable.place, "pick another --variable, or see what may come with `bayes sample`"
             )
-        if (listed := mixture.support()) is not None and law.op != "cases":
+        if listed is not None and law.op != "cases":
             return listed
         if ends[1] - ends[0] >= most_nodes:
             raise _too_many(1, 0, most_nodes)
         whole = Cells({}, self._engine.is_exact).from_whole(np.arange(math.ceil(ends[0]), ends[1] + 1))
         return whole if listed is None else np.union1d(whole, listed)
 
-    def chances(self, frontier: Posterior) -> Factor:
+    def _support(self, root: Posterior, law: Formula) -> tuple[tuple[float, ...], Array | None]:
+        if not any(axis.is_continuous for axis in law.axes):
+            mixture = Mixture(self._engine, root.network, law)
+            return mixture.bounds(), mixture.support()
+        from bayescli.answers.cloud import Cloud
+
+        predictive = Cloud(self._engine, root, law, 1e-9).predictive({})
+        return tuple(float(end[0]) for end in predictive.bounds()), predictive.support()
+
+    def children(self, frontier: Posterior) -> tuple[Weights, Posterior]:
+        """[parent × outcome]: the chance of each; and the beliefs after those that are possible."""
+        if self._engine.model.has_continuous:
+            return self._refitted(frontier)
+        count, parents = len(self.values), len(frontier)
+        axes, weights = self._chances(frontier)
+        by_cell = weights.reshape(count, weights.shape[1], cell_count(axes))
+        chances = (
+            frontier.joint(axes)[:, None].average(type(weights)(by_cell.data.swapaxes(0, 1))).reshape(parents * count)
+        )
+        rows, outcomes = np.divmod(chances.is_positive().nonzero()[0], count)
+        frontier = frontier[rows]
+        drawn = dict(frontier.drawn)
+        if self.position in drawn:
+            drawn[self.position] = drawn[self.position] + (outcomes[:, None] == np.arange(count))
+        return chances, frontier.times(Factor(axes, weights[outcomes, rows if weights.shape[1] > 1 else 0]), drawn)
+
+    def _refitted(self, frontier: Posterior) -> tuple[Weights, Posterior]:
+        """A child's chance is its evidence over its parent's. Paths with the same counts end in the same belief."""
+        engine, chances, children = self._engine, [], []
+        tallies = [supposed(engine.model, self.position, value, self._given) for value in self.values.tolist()]
+        paths, self._paths[:] = list(self._paths), []
+        for row, path in enumerate(paths):
+            parent = frontier[row : row + 1]
+            for outcome, tally in enumerate(tallies):
+                key = tuple(sorted([*path, (self.position, outcome)]))
+                child = self._known[key] = self._known.get(key) or engine.infer(tally, parent)
+                is_possible = child.is_possible()[0]
+                chances.append(child.mass / parent.mass if is_possible else parent.mass.only(False))
+                children += [child] if is_possible else []
+                self._paths += [key] if is_possible else []
+        return chances[0].join(chances), type(frontier).stacked(children) if children else frontier
+
+    def _chances(self, frontier: Posterior) -> Factor:
         """[outcome, row, …]"""
         engine, law = self._engine, self.law
         if self.variable.outcomes:
@@ -205,12 +257,13 @@ def grow(
     engine: Enumeration, root: Posterior, turns: Sequence[int], given: Given, path: Sequence[float]
 ) -> list[Level]:
     laws = [engine.unknowns.bind(engine.model.variables[at].law, given) for at in set(turns)]
-    reached = [
-        one.factor.axes for one in root.network.ancestry([*root.axes, *(axis for law in laws for axis in law.axes)])
-    ]
+    axes = [*root.axes, *(axis for law in laws for axis in law.axes)]
+    reached = [one.factor.axes for one in root.network.ancestry(axes)]
     cells = max(sum(map(cell_count, reached)), *(cell_count(law.axes) for law in laws), 1)
     most_nodes = min(limits.TREE_NODES, limits.TREE_PROBABILITIES // cells)
-    branchings = {at: _Branching(engine, root, at, given, most_nodes) for at in dict.fromkeys(turns)}
+    most_nodes = min(most_nodes, limits.CONTINUOUS_TREE_NODES) if engine.model.has_continuous else most_nodes
+    paths: list[_Path] = [()]
+    branchings = {at: _Branching(engine, root, at, given, most_nodes, paths) for at in dict.fromkeys(turns)}
     shapes = []
     frontier, nodes = root, 1
     observed_row: int | None = 0
@@ -220,24 +273,13 @@ def grow(
         nodes += count * parents
         if nodes > most_nodes:
             raise _too_many(len(turns), depth, most_nodes)
-        axes, weights = branching.chances(frontier)
-        by_cell = weights.reshape(count, weights.shape[1], cell_count(axes))
-        chances = (
-            frontier.joint(axes)[:, None].average(type(weights)(by_cell.data.swapaxes(0, 1))).reshape(parents * count)
-        )
+        chances, frontier = branching.children(frontier)
         is_possible = chances.is_positive()
-        rows, outcomes = np.divmod(is_possible.nonzero()[0], count)
-        frontier = frontier[rows]
-        drawn = dict(frontier.drawn)
-        if variable in drawn:
-            drawn[variable] = drawn[variable] + (outcomes[:, None] == np.arange(count))
-        frontier = frontier.times(Factor(axes, weights[outcomes, rows if weights.shape[1] > 1 else 0]), drawn)
-
         matches = np.flatnonzero(branching.values.astype(float) == (path[depth] if path else math.nan))
         observed = observed_row * count + int(matches[0]) if observed_row is not None and len(matches) else None
         observed_row = int(is_possible[:observed].sum()) if observed is not None and is_possible[observed] else None
         shapes.append((Level(branching.variable.name, branching.texts, chances, is_possible, None, observed), frontier))
-        if not len(frontier):
+        if not is_possible.any():
             break
     tabled = tabled_axes(engine)
     return [level._replace(beliefs=beliefs(after, tabled) if len(after) else None) for level, after in shapes]

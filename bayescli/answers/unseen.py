@@ -105,9 +105,9 @@ class Unseen:
                     position, law, len(variable.outcomes), None if feeds else _tests(formulas, field)
                 )
             elif is_flat and not feeds and not is_listed(law):
-                value = self._stretches(variable.name, law, points)
+                value = self.stretches(variable.name, law, points)
             elif is_plain and not feeds and need != "distribution":
-                value = self._two_points(variable.name, law, need)
+                value = self.two_points(variable.name, law, need)
             elif is_discrete(law):
                 is_alone = len(variables) == 1 and not any(formula.axes for formula in formulas)
                 value = self._every_value(variable.name, law, is_alone)
@@ -173,7 +173,7 @@ class Unseen:
         name = self._engine.model.variables[position].name
         return self._child(name, factors[0].axes, weights, np.array([members[0] for members in groups.values()]))
 
-    def _stretches(self, name: str, law: Formula, points: Sequence[Formula]) -> Formula:
+    def stretches(self, name: str, law: Formula, points: Sequence[Formula]) -> Formula:
         axes, cells, distribution = self._law_at(name, law, points, 2 * len(points) + 3)
         is_whole = distribution.is_discrete
         has_points = is_whole or not isinstance(distribution, FamilyAt)
@@ -194,7 +194,7 @@ class Unseen:
         stacked = self._engine.checked(law, cells, weights[0].stack([one.broadcast(cells.shape) for one in weights]))
         return self._child(name, axes, stacked, np.stack(np.broadcast_arrays(*values)))
 
-    def _two_points(self, name: str, law: Formula, need: Need) -> Formula:
+    def two_points(self, name: str, law: Formula, need: Need) -> Formula:
         axes, cells, distribution = self._law_at(name, law, (), 2)
         possible = self._engine.checked(law, cells, distribution.possibility()).broadcast(cells.shape)
         mean, variance = (

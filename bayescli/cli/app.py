@@ -33,6 +33,12 @@ class RunFormat(StrEnum):
     csv = "csv"
 
 
+class CompareFormat(StrEnum):
+    table = "table"
+    json = "json"
+    csv = "csv"
+
+
 class Format(StrEnum):
     table = "table"
     json = "json"
@@ -73,6 +79,14 @@ Jobs = Annotated[
     int | None, typer.Option(metavar="N", min=1, max=limits.JOBS, help="Use N cores; by default all, up to 8.")
 ]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Dask cluster.")]
+Method = Annotated[
+    str,
+    typer.Option(
+        metavar="NAME",
+        show_default=False,
+        help="Insist on enumeration, closed-form, linear-regression or quadrature. By default the most exact is used.",
+    ),
+]
 Exact = Annotated[bool, typer.Option("--exact", help="Work in fractions.")]
 Digits = Annotated[int | None, typer.Option(metavar="N", min=1, max=15, help="Decimal places; tables show 4.")]
 TableOrJson = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to write the result.")]
@@ -137,13 +151,16 @@ def run(
     skip_invalid: SkipInvalid = False,
     jobs: Jobs = None,
     cluster: Cluster = None,
+    method: Method = "",
 ) -> None:
     """Update on the observations, and show the working."""
     from bayescli.cli.run import View, run_problem
     from bayescli.data.sources import SourceOptions
 
     sources = SourceOptions(observations or (), append, no_stdin, skip_invalid, exact, decides_exit_status=bool(expect))
-    sources = sources._replace(data=data or (), state=state, by=(by or "").strip(), jobs=jobs, cluster=cluster)
+    sources = sources._replace(
+        data=data or (), state=state, by=(by or "").strip(), jobs=jobs, cluster=cluster, method=method
+    )
     view = View(output.value, steps, every, digits)
     raise typer.Exit(run_problem(file, sources, view, settings or (), query or (), expect or ()))
 
@@ -176,13 +193,14 @@ def tree(
     state: ReadState = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
+    method: Method = "",
 ) -> None:
     """Show every way that the observations could go."""
     from bayescli.cli.tree import Shape, show_tree
     from bayescli.data.sources import SourceOptions
 
     sources = SourceOptions(observations or (), append, no_stdin, skip_invalid, exact)
-    sources = sources._replace(data=data or (), state=state, jobs=jobs, cluster=cluster)
+    sources = sources._replace(data=data or (), state=state, jobs=jobs, cluster=cluster, method=method)
     show_tree(file, settings or (), sources, Shape(depth, after, variable or (), at or ()), output.value, digits)
 
 
@@ -209,14 +227,80 @@ def sample(
     state: ReadState = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
+    method: Method = "",
 ) -> None:
     """Draw the unknowns and the next observation, as CSV."""
     from bayescli.cli.sample import Request, write_sample
     from bayescli.data.sources import SourceOptions
 
     sources = SourceOptions(observations or (), append, no_stdin, skip_invalid)
-    sources = sources._replace(data=data or (), state=state, jobs=jobs, cluster=cluster)
+    sources = sources._replace(data=data or (), state=state, jobs=jobs, cluster=cluster, method=method)
     write_sample(file, settings or (), sources, Request(count, seed, prior, at or (), digits))
+
+
+@app.command(
+    epilog="""\b
+Examples:
+  bayes predict curve-fitting.yaml new.csv --keep x
+  bayes predict line.yaml new.csv --data old.csv --level 95% -o predictions.csv"""
+)
+def predict(
+    file: File,
+    rows: Annotated[
+        str, typer.Argument(metavar="DATA", help="A table of covariates; - reads standard input.", show_default=False)
+    ],
+    keep: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="Carry this column over. Repeatable.")
+    ] = None,
+    level: Annotated[str, typer.Option(metavar="P", help="The probability of the interval.")] = "0.9",
+    output: Annotated[str | None, typer.Option("--output", "-o", metavar="FILE", help="Write the CSV here.")] = None,
+    settings: Settings = None,
+    digits: Digits = None,
+    append: Append = False,
+    skip_invalid: SkipInvalid = False,
+    data: Data = None,
+    state: ReadState = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    method: Method = "",
+) -> None:
+    """Predict the observed variables for each row of a table, as CSV."""
+    from bayescli.cli.predict import Request, write_predictions
+    from bayescli.data.sources import SourceOptions
+
+    sources = SourceOptions((), append, True, skip_invalid)
+    sources = sources._replace(data=data or (), state=state, jobs=jobs, cluster=cluster, method=method)
+    write_predictions(file, settings or (), sources, Request(rows, keep or (), level, output, digits))
+
+
+@app.command(
+    epilog="""\b
+Examples:
+  bayes compare line.yaml parabola.yaml
+  bayes compare fair.yaml biased.yaml --data tosses.csv --format json"""
+)
+def compare(
+    files: Annotated[
+        list[str], typer.Argument(metavar="FILE...", help="Problems with the same observations.", show_default=False)
+    ],
+    settings: Settings = None,
+    output: Annotated[
+        CompareFormat, typer.Option("--format", case_sensitive=False, help="How to write the result.")
+    ] = CompareFormat.table,
+    digits: Digits = None,
+    append: Append = False,
+    skip_invalid: SkipInvalid = False,
+    data: Data = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    method: Method = "",
+) -> None:
+    """Put models side by side: evidence, Bayes factors, waic and loo."""
+    from bayescli.cli.compare import compare_models
+    from bayescli.data.sources import SourceOptions
+
+    sources = SourceOptions((), append, True, skip_invalid, data=data or (), jobs=jobs, cluster=cluster, method=method)
+    compare_models(files, settings or (), sources, output.value, digits)
 
 
 @app.command(
@@ -235,12 +319,13 @@ def check(
     exact: Exact = False,
     jobs: Jobs = None,
     cluster: Cluster = None,
+    method: Method = "",
 ) -> None:
     """Test problems against their `expect`."""
     from bayescli.answers.workers import Spread
     from bayescli.cli.check import check_problems
 
-    raise typer.Exit(check_problems(paths, settings or (), exact, Spread(jobs, cluster), output.value, junit))
+    raise typer.Exit(check_problems(paths, settings or (), exact, Spread(jobs, cluster), method, output.value, junit))
 
 
 @app.command(

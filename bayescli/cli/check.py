@@ -18,7 +18,13 @@ from bayescli.render.terminal import Terminal
 
 
 def check_problems(
-    paths: Sequence[str], settings: Sequence[str], exact: bool, spread: Spread, output: str, junit: str | None
+    paths: Sequence[str],
+    settings: Sequence[str],
+    exact: bool,
+    spread: Spread,
+    method: str,
+    output: str,
+    junit: str | None,
 ) -> int:
     if junit is not None and junit.lower().endswith(SUFFIXES):
         remedy = "name the report first, like --junit report.xml"
@@ -30,7 +36,7 @@ def check_problems(
     results: list[Result] = []
     warnings: list[str] = []
     with progress(lambda: f"{counted(len(results), 'problem')} checked"):
-        for result in check_paths(paths, Checking(overrides, exact, spread), warnings):
+        for result in check_paths(paths, Checking(overrides, exact, spread, method), warnings):
             results.append(result)
             if output == "table":
                 terminal.write(result_lines(terminal, result))

@@ -10,13 +10,14 @@ from bayescli.answers.feed import Feed
 from bayescli.answers.report import Heading, Report, Steps
 from bayescli.answers.run import Run
 from bayescli.answers.two_readings import refuse_two_readings
+from bayescli.cli.exits import NOT_TRUSTED
 from bayescli.cli.loading import load_problem
 from bayescli.cli.progress import reading_progress
 from bayescli.cli.talk import csv_output, say, tell, warn
 from bayescli.data.sources import SourceOptions
-from bayescli.engines.enumeration import Enumeration
+from bayescli.engines.choice import engine_for
 from bayescli.model import limits
-from bayescli.model.errors import InputError
+from bayescli.model.errors import ImproperError, InputError
 from bayescli.model.problem import Outcome
 from bayescli.model.queries import Expectation
 from bayescli.parse.expectations import read_statement
@@ -30,7 +31,7 @@ from bayescli.render.terminal import Terminal
 if TYPE_CHECKING:
     from bayescli.render.run_json import RunJson
 
-_Remarks = tuple[Sequence[str], Sequence[str]]  # warnings, and expectations that failed
+_Remarks = tuple[Sequence[str], Sequence[str], int]  # warnings, expectations that failed, and any other status
 
 
 class View(NamedTuple):
@@ -64,21 +65,25 @@ def run_problem(
     scope = Scope.of(problem.model)
     asked = [read_query(typed(query, "--query"), scope) for query in queries]
     expectations = [read_statement(typed(statement, "--expect"), scope) for statement in statements]
-    engine = Enumeration(problem.model, options.exact)
+    engine = engine_for(problem.model, options.exact, options.method)
     run = Run(engine, [*problem.queries, *asked, *(expectation.query for expectation in expectations)])
     warn(problem.warnings)
 
     shows_steps = not options.by and bool(view.steps or view.every or view.format in ("jsonl", "csv"))
     options = options.asking(run.queries)._replace(shows_steps=shows_steps)
     with Feed(problem, options, run.ledgers, tell, saves=True) as feed, reading_progress(feed.sources):
-        heading = Heading(problem, engine.method, feed.sources.names, run.queries, run.tabled, options.by)
-        warnings, failures = (_by_group if options.by else _as_one)(run, feed, heading, view, expectations)
+        heading = Heading(problem, feed.sources.names, run.queries, run.tabled, options.by)
+        try:
+            warnings, failures, status = (_by_group if options.by else _as_one)(run, feed, heading, view, expectations)
+        except ImproperError:
+            feed.save()  # the observations are sound, and tomorrow's may make the posterior proper
+            raise
         feed.save()  # last, so that a run that fails has added nothing
     if view.format in ("jsonl", "csv"):
         say("note", "cyan", column_notes(feed.inputs()))
     warn(warnings)
     say("failed", "red", failures)
-    return 1 if failures else 0
+    return status or int(bool(failures))
 
 
 def _as_one(run: Run, feed: Feed, heading: Heading, view: View, expectations: Sequence[Expectation]) -> _Remarks:
@@ -93,7 +98,7 @@ def _as_one(run: Run, feed: Feed, heading: Heading, view: View, expectations: Se
     feed.stop_if_asked()
     report = run.report(expectations, [*problem.warnings, *feed.warnings()], feed.inputs(), view.format == "table")
     writer.finish(report)
-    return report.warnings[len(problem.warnings) :], [mismatch(one) for one in report.verdicts if not one.holds]
+    return report.warnings[len(problem.warnings) :], [mismatch(one) for one in report.verdicts if not one.holds], 0
 
 
 def _by_group(run: Run, feed: Feed, heading: Heading, view: View, expectations: Sequence[Expectation]) -> _Remarks:
@@ -116,7 +121,8 @@ def _by_group(run: Run, feed: Feed, heading: Heading, view: View, expectations: 
             writer.steps(rows)
     else:
         _json_writer(view, heading).groups(groups, lambda: [*heading.problem.warnings, *warnings()], feed.inputs())
-    return warnings(), [f"{label}: {mismatch(verdict)}" for label, verdict in groups.verdicts if not verdict.holds]
+    failures = [f"{label}: {mismatch(verdict)}" for label, verdict in groups.verdicts if not verdict.holds]
+    return warnings(), failures, 0 if groups.is_trusted else NOT_TRUSTED
 
 
 def _pace(view: View) -> Callable[[Run, pacing.Batches], Iterator[Steps]]:

@@ -10,7 +10,8 @@ from bayescli.cli.loading import load_problem, read_covariates
 from bayescli.cli.progress import reading_progress
 from bayescli.cli.talk import csv_output, say, tell, warn
 from bayescli.data.sources import SourceOptions
-from bayescli.engines.enumeration import Enumeration
+from bayescli.engines.choice import engine_for
+from bayescli.model.errors import ImproperError, UntrustedError, whole_file
 from bayescli.render.notes import column_notes
 from bayescli.render.sample_csv import write_draws, write_header
 
@@ -26,7 +27,7 @@ class Request(NamedTuple):
 def write_sample(path: str, settings: Sequence[str], options: SourceOptions, request: Request) -> None:
     problem = load_problem(path, settings, options.skip_invalid)
     given = read_covariates(request.covariates, problem.model)
-    engine = Enumeration(problem.model)
+    engine = engine_for(problem.model, method=options.method)
     run = Run(engine)
     # The prior needs the observations only to know the groups that they name.
     needs_input = not request.from_prior or engine.unknowns.has_open_groups
@@ -35,8 +36,13 @@ def write_sample(path: str, settings: Sequence[str], options: SourceOptions, req
     if needs_input:
         with feed, reading_progress(feed.sources):
             feed.absorb_all()
-            run.posterior()
-    draws = Draws(engine, engine.prior if request.from_prior else run.posterior(), run.posterior(), given)
+            run.posterior() if request.from_prior else run.trusted_posterior()
+    try:
+        draws = Draws(engine, engine.prior if request.from_prior else run.posterior(), run.posterior(), given)
+    except ImproperError:
+        raise UntrustedError(
+            "the prior is improper, so it cannot be drawn from", whole_file(path), "leave out --prior"
+        ) from None
     engine.unknowns.refuse_unobserved_members()
     say("note", "cyan", column_notes(feed.inputs()))
     warn([*problem.warnings, *feed.warnings(), *([] if request.from_prior else run.warnings()), *draws.warnings])

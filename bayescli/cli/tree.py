@@ -15,8 +15,8 @@ from bayescli.cli.loading import load_problem, read_covariates
 from bayescli.cli.progress import reading_progress
 from bayescli.cli.talk import tell, warn
 from bayescli.data.sources import SourceOptions
-from bayescli.engines.enumeration import Enumeration
-from bayescli.model.errors import InputError, whole_file
+from bayescli.engines.choice import engine_for
+from bayescli.model.errors import ImproperError, InputError, UntrustedError, whole_file
 from bayescli.render import tree_json, tree_table
 from bayescli.render.terminal import Terminal
 
@@ -39,28 +39,32 @@ def show_tree(
     given = read_covariates(shape.covariates, model)
     # From the prior, observations only mark a path, and there may be too many of them for fractions.
     options = options._replace(exact=exact and shape.after, asked_about=frozenset(field.name for field in given))
-    observed, run = ObservedPath(model, turns, given), Run(Enumeration(model, options.exact))
+    observed, run = ObservedPath(model, turns, given), Run(engine_for(model, options.exact, options.method))
     options = options._replace(shows_steps=not shape.after)
     with Feed(problem, options, run.ledgers, tell) as feed, reading_progress(feed.sources):
         no_steps(run, observed.watch(feed.arrivals()))
-        posterior = run.posterior()
+        posterior = run.trusted_posterior() if shape.after else run.posterior()
 
-    engine = run.engine if exact == options.exact else Enumeration(model, exact)
+    engine = run.engine if exact == options.exact else engine_for(model, exact, options.method)
     try:
         if exact and not shape.after:  # fractions are too slow to find the limit by running into it
             grow(run.engine, run.engine.prior, turns, given, [])
         root = engine.reaching(posterior if shape.after else engine.prior, turns, given)
         levels = grow(engine, root, turns, given, [] if shape.after else observed.values())
+    except ImproperError:
+        raise UntrustedError(
+            "the prior is improper, so a tree cannot start from it", whole_file(path), "add --after"
+        ) from None
     except MissingCovariateError as error:
         error.remedy = f"add --at {error.remedy}, or pick another --variable"
         raise
     engine.unknowns.refuse_unobserved_members()
-    tree = Tree(beliefs(root, tabled_axes(engine)), shape.after, levels)
+    tree = Tree(beliefs(root, tabled_axes(engine)), shape.after, levels, root.method, exact)
 
     warnings = [*problem.warnings, *feed.warnings(), *engine.warnings]
     if run.has_evidence and not shape.after:
         warnings.append("evidence that brings its own likelihood is not in this tree; --after starts from all of it")
-    heading = Heading(problem, engine.method, feed.sources.names, (), tabled_axes(engine))
+    heading = Heading(problem, feed.sources.names, (), tabled_axes(engine))
     if output == "json":
         tree_json.write_tree(Terminal(sys.stdout), heading, tree, digits, warnings)
     else:

@@ -135,6 +135,13 @@ class Column:
         return values
 
 
+def joined_numbers(columns: Floats) -> list[str]:
+    """A line of CSV for each row, blank where a number is NaN. Arrow writes floats three times as fast as Python."""
+    arrays = (_arrow(pa.float64(), len(column), column == column, column + 0.0).cast(pa.string()) for column in columns)
+    commas = Column.of_texts([","])._array[0]
+    return list(compute.binary_join_element_wise(*arrays, commas, null_handling="replace").to_pylist())
+
+
 class Fault(NamedTuple):
     cause: str
     remedy: str

@@ -16,6 +16,7 @@ from bayescli.parse.nodes import typed
 from bayescli.parse.observations import ObservationReader
 
 if TYPE_CHECKING:
+    from bayescli.data.columns import Table
     from bayescli.data.rows import RowReader
 
 # Tables always need Arrow. Lines are quicker without it, until there are enough of them to pay for importing it.
@@ -56,23 +57,11 @@ class BlockReader:
             yield intake.batch(read, block.offset)
 
     def _read(self, block: Block, intake: Intake) -> Read:
-        layout, file = block.layout, self.wanted.file
-        if layout and not isinstance(block.data, bytes):
-            from bayescli.data.parquet import parquet_table
-
-            return self._rows.read(parquet_table(block, layout), intake)
-        if layout:
-            from bayescli.data.delimited import delimited_table, without_headers
-
-            block, repeats = without_headers(block, layout)
+        if block.layout or self.wanted.file.where or self.wanted.file.times:
+            table, repeats = table_of(block, self.wanted, may_guess_types=not self._exact)
             intake.counts["header"] += repeats
-            return self._rows.read(delimited_table(block, layout), intake)
-        is_long = block.offset >= _LONG_SOURCE_BYTES and len(block.data) >= _LONG_BLOCK_BYTES
-        if file.where or file.times:
-            from bayescli.data.records import any_table, regular_table
-
-            table = regular_table(block, self.wanted) if is_long and not self._exact else None
-            return self._rows.read(table or any_table(block, self.wanted), intake)
+            return self._rows.read(table, intake)
+        is_long = _is_long(block)
         is_json = is_long and block.data.startswith(b"{") and not (self._names_steps or self._exact)
         return (self._records(block, intake) if is_json else None) or self._lines.read(block, is_long)
 
@@ -86,3 +75,25 @@ class BlockReader:
             if table := regular_table(block, self.wanted):
                 return self._rows.read(table, intake)
         return None
+
+
+def table_of(block: Block, wanted: Wanted, may_guess_types: bool) -> tuple["Table", int]:
+    """And how often the header came again."""
+    if block.layout is None:
+        from bayescli.data.records import any_table, regular_table
+
+        return (regular_table(block, wanted) if may_guess_types and _is_long(block) else None) or any_table(
+            block, wanted
+        ), 0
+    if not isinstance(block.data, bytes):
+        from bayescli.data.parquet import parquet_table
+
+        return parquet_table(block, block.layout), 0
+    from bayescli.data.delimited import delimited_table, without_headers
+
+    clean, repeats = without_headers(block, block.layout)
+    return delimited_table(clean, block.layout), repeats
+
+
+def _is_long(block: Block) -> bool:
+    return block.offset >= _LONG_SOURCE_BYTES and len(block.data) >= _LONG_BLOCK_BYTES

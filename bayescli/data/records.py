@@ -83,8 +83,8 @@ def any_table(block: Block, wanted: Wanted) -> Table:
 def _cells(line: str, wanted: Wanted, positions: dict[tuple[str, ...], dict[str, int]]) -> Iterator[tuple[str, str]]:
     record = read_json(line, typed(line, "")) if line.lstrip().startswith("{") else None
     if not isinstance(record, Pairs):
-        remedy = f"give it a header that names {quoted(wanted.fields[0])}, or write JSON records"
-        raise InputError("`where` and `times` need columns, and this file has no header", None, remedy)
+        remedy = f"give it a header that names {wanted.observed_names}, or write JSON records"
+        raise InputError("columns are needed here, and this file has no header", None, remedy)
     keys = tuple(key.text for key, _ in record.pairs)
     if keys not in positions:
         positions[keys] = wanted.found(keys)

@@ -1,7 +1,7 @@
 """Which observations a run uses, and in what order they arrive."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain, groupby
 from typing import TYPE_CHECKING, NamedTuple
@@ -34,14 +34,16 @@ class SourceOptions(NamedTuple):
     decides_exit_status: bool = False
     asked_about: frozenset[str] = frozenset()  # fields that queries give values to
     shows_steps: bool = False  # every one, so data files are read in order and not just counted
+    method: str = ""
     data: Sequence[str] = ()
     state: str | None = None
     by: str = ""
     jobs: int | None = None
     cluster: str | None = None
 
-    def asking(self, queries: Iterable[Query]) -> "SourceOptions":
-        return self._replace(asked_about=frozenset(field.name for query in queries for field in query.covariates))
+    def asking(self, queries: Sequence[Query]) -> "SourceOptions":
+        names = frozenset(field.name for query in queries for field in query.covariates)
+        return self._replace(asked_about=names)
 
 
 class BlockCount(NamedTuple):

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from bayescli.data.state import State, Taken
+from bayescli.data.statistics import Statistics
 from bayescli.data.tally import SumKey, Tally, Unknown
 from bayescli.model.axes import Array
 from bayescli.model.errors import InputError, whole_file
@@ -18,7 +19,7 @@ from bayescli.model.problem import Evidence, Fact, Outcome, Reading
 from bayescli.model.running import Running
 from bayescli.model.weights import Weights, numbers_for
 
-FORMAT, VERSION = "bayes state", 1
+FORMAT, VERSION = "bayes state", 2  # the first had no statistics
 
 
 def encoded(state: State) -> bytes:
@@ -99,6 +100,9 @@ def _tally_entry(tally: Tally, variables: Sequence[Fingerprint]) -> Any:
         if fact in tally.rows:
             numbers, counts = tally.distinct(fact)
             entry |= {"rows": _array_entry(numbers), "repeats": counts.tolist()}
+        if statistics := tally.statistics.get(fact):
+            rows = None if statistics.triangle is None else _array_entry(statistics.triangle)
+            entry["statistics"] = {"sums": _array_entry(statistics.sums), "triangle": rows}
         facts.append(entry)
     sums = [
         {
@@ -120,6 +124,8 @@ def _tally(group: Any, names: _Names) -> Tally:
         tally.counts[fact := names.fact(entry)] = entry["count"]
         if "rows" in entry:
             tally.add_rows(fact, _array(entry["rows"]), np.array(entry["repeats"], np.int64))
+        if own := entry.get("statistics"):
+            tally.add_statistics(fact, Statistics(_array(own["sums"]), own["triangle"] and _array(own["triangle"])))
     for entry in group["sums"]:
         key = SumKey(tuple(Unknown(**unknown) for unknown in entry["unknowns"]), entry["is_evidence"])
         tally.add_sum(key, Running(_weights(entry["product"]), entry["correction"] and _weights(entry["correction"])))

@@ -8,6 +8,7 @@ import numpy as np
 
 from bayescli.data.batch import Batch, with_columns
 from bayescli.data.codes import combined, rows_of_each
+from bayescli.data.statistics import Statistics
 from bayescli.model import limits
 from bayescli.model.axes import Array
 from bayescli.model.labels import label_key
@@ -36,10 +37,21 @@ class Tally:
     """How often each fact was seen, and with which numbers. Order does not matter to it.
 
     Rows too many to keep, and evidence that brings its own likelihood, may have given way to their likelihood at every
-    cell: those are the `sums`. Such rows still stand in `counts`, but such evidence only in `summed_evidence`.
+    cell: those are the `sums`. For continuous unknowns they give way to `statistics`.
+    Such rows still stand in `counts`, but such evidence only in `summed_evidence`.
     """
 
-    __slots__ = ("counts", "label", "observations", "row_count", "rows", "steps", "summed_evidence", "sums")
+    __slots__ = (
+        "counts",
+        "label",
+        "observations",
+        "row_count",
+        "rows",
+        "statistics",
+        "steps",
+        "summed_evidence",
+        "sums",
+    )
 
     def __init__(self, label: str = "") -> None:
         self.label = label  # its group, under --by
@@ -47,6 +59,7 @@ class Tally:
         self.counts: defaultdict[Fact, int] = defaultdict(int)
         self.rows: dict[Fact, list[tuple[Array, Counts]]] = {}
         self.sums: dict[SumKey, Running] = {}
+        self.statistics: dict[Fact, Statistics] = {}
 
     @classmethod
     def of(cls, batch: Batch) -> "Tally":
@@ -67,6 +80,18 @@ class Tally:
         self.row_count += other.row_count
         for key, running in other.sums.items():
             self.add_sum(key, running)
+        for fact, statistics in other.statistics.items():
+            self.add_statistics(fact, statistics)
+
+    def add_statistics(self, fact: Fact, statistics: Statistics) -> None:
+        self.statistics[fact] = self.statistics[fact].plus(statistics) if fact in self.statistics else statistics
+
+    def copy_fact(self, fact: Fact, other: "Tally") -> None:
+        self.counts[fact] += other.counts[fact]
+        for numbers, counts in other.rows.get(fact, ()):
+            self.add_rows(fact, numbers, counts)
+        if fact in other.statistics:
+            self.add_statistics(fact, other.statistics[fact])
 
     def add_rows(self, fact: Fact, numbers: Array, counts: Counts) -> None:
         self.rows.setdefault(fact, []).append((numbers, counts))
@@ -80,8 +105,8 @@ class Tally:
         parts = self.rows[fact]
         if all(numbers.dtype == object for numbers, _ in parts):
             return _distinct_fractions(parts)
-        numbers = np.concatenate([numbers.astype(float, copy=False) for numbers, _ in parts])
-        counts = np.concatenate([counts for _, counts in parts])
+        numbers, counts = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+        numbers = numbers.astype(float, copy=False)
         if len(numbers) == 1:
             return numbers, counts
         if numbers.shape[1] == 1 and counts.max() == 1:
@@ -89,7 +114,8 @@ class Tally:
         else:
             # Sorting by every column is slow, and gains nothing where a sample shows the rows to be all different.
             sample = numbers[:: 1 + len(numbers) // _SAMPLE_ROWS]
-            if len(numbers) > _SAMPLE_ROWS and len(np.unique(sample, axis=0)) == len(sample):
+            hashes = sample.clip(-1e100, 1e100) @ np.sqrt(np.arange(2, 2 + numbers.shape[1]) + np.pi)
+            if len(numbers) > 2 * limits.KEPT_ROWS and len(np.unique(hashes)) == len(sample):
                 return numbers, counts
             order = np.lexsort(numbers.T[::-1])
             numbers, counts = numbers[order], counts[order]

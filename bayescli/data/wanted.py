@@ -27,7 +27,7 @@ def _loose(name: str) -> str:
 
 
 class Wanted:
-    def __init__(self, reader: ObservationReader, file: DataFile) -> None:
+    def __init__(self, reader: ObservationReader, file: DataFile, others: Sequence[str] = ()) -> None:
         model = reader.model
         self.file = file
         self._reader = reader
@@ -42,7 +42,9 @@ class Wanted:
         self.fields = list(dict.fromkeys([*self._sources, *(used.name for used in self.used)]))
         self._where = sorted(file.where.fields) if file.where else []
         self.words = [one for one in [*self.used, *self._where] if one.kind == "word"]
-        self.names = list(filter(None, dict.fromkeys([*self.fields, *(one.name for one in self._where), self.by])))
+        self.names = list(
+            filter(None, dict.fromkeys([*self.fields, *(one.name for one in self._where), self.by, *others]))
+        )
         self.names += [self.times] if self.times and self.times not in self.names else []
         self._observed = {_loose(name) for name in set(self._sources).union(*self._sources.values())}
         self._all = set(map(_loose, self.names))

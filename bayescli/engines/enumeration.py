@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from bayescli.data.batch import Batch
+from bayescli.data.statistics import Statistics
 from bayescli.data.tally import Tally
 from bayescli.engines.factors import Factor, filled
 from bayescli.engines.likelihoods import Likelihoods
@@ -34,8 +35,6 @@ _Heavy = tuple[Fact, int, Counts | None, Factor]  # with its count, what its urn
 
 
 class Enumeration:
-    method = "enumeration"
-
     def __init__(self, model: Model, exact: bool = False) -> None:
         if exact and model.constants.rounded:
             error = IrrationalError("this number")
@@ -48,7 +47,7 @@ class Enumeration:
         self.likelihoods = Likelihoods(model, self.unknowns, exact, self.warnings)
         self.unknowns.network.ancestry(self.unknowns.declared)  # a faulty prior is reported before any input is read
         drawn = {at: np.zeros((1, len(model.variables[at].outcomes or ())), np.int64) for at in self.likelihoods.urns}
-        self.prior = Posterior(self.unknowns, {}, drawn)
+        self.prior: Posterior = Posterior(self.unknowns, {}, drawn)
         self.examples: dict[Fact, Array | None] = {}  # some facts with their most extreme numbers
 
     def infer(self, tally: Tally, start: Posterior | None = None) -> Posterior:
@@ -58,6 +57,10 @@ class Enumeration:
         waiting: dict[Axes, list[Weights]] = {}
         heavy: list[_Heavy] = []
         sums = self._restored(tally, is_evidence=True)  # first, since it may excuse a fault in the others
+        if tally.statistics:
+            from bayescli.engines.sums import stale_error
+
+            raise stale_error("only sums that are meant for continuous parameters")
         for fact, count in tally.counts.items():
             before, numbers = None, None
             if isinstance(fact, Outcome) and fact.variable in drawn:
@@ -66,7 +69,7 @@ class Enumeration:
                 drawn[fact.variable] = before + count * (np.arange(before.shape[1]) == fact.value)
             elif isinstance(fact, Reading) and fact.width:
                 numbers, counts = tally.distinct(fact)
-                numbers = self._as_ours(numbers)
+                numbers = self.as_ours(numbers)
                 factor = self.likelihoods.total(fact, numbers, counts)
             else:
                 factor = self.likelihoods.each(fact)
@@ -83,7 +86,11 @@ class Enumeration:
         for axes, running in [*sums, *self._restored(tally, is_evidence=False)]:
             likelihoods[axes] = likelihoods[axes].times(running) if axes in likelihoods else running
         posterior = Posterior(self.unknowns, likelihoods, drawn)
-        return self._refined(posterior, heavy) if heavy and posterior.evidence.is_positive()[0] else posterior
+        return self._refined(posterior, heavy) if heavy and posterior.is_possible()[0] else posterior
+
+    def statistics(self, fact: Fact, numbers: Array | None, counts: Counts) -> Statistics | None:
+        """A grid keeps the likelihood itself instead."""
+        return None
 
     def blocks(self, start: Posterior, batch: Batch) -> Iterator[Batch]:
         """Runs of steps whose beliefs fit in the processor's cache together. Each new group starts a run."""
@@ -143,7 +150,7 @@ class Enumeration:
         """That the variable's next value is one of these named outcomes or, inverted, is not."""
         if variable in posterior.drawn:
             return self.likelihoods.urns[variable].chance_of(outcomes, inverted, posterior.drawn[variable])
-        if law.op == "counts" and law.axes:
+        if law.op == "counts" and law.args[0].op == "position":
             return Factor(
                 tuple(law.axes), self.likelihoods.laws.columns(law).chance_of(outcomes, inverted, self.is_exact)[None]
             )
@@ -178,7 +185,7 @@ class Enumeration:
 
         return list(restored(sums, self.unknowns, self.is_exact))
 
-    def _as_ours(self, numbers: Array) -> Array:
+    def as_ours(self, numbers: Array) -> Array:
         """A state may have been saved with or without --exact."""
         if not self.is_exact or numbers.dtype == object:
             return numbers if self.is_exact else numbers.astype(float, copy=False)

@@ -31,6 +31,9 @@ class Laws:
     def at(self, node: Formula, cells: Cells, predicts: bool = False) -> Distribution:
         if node.op == "counts":
             return TableAt(self.columns(node), cells.index(node.args[0]), cells)
+        if node.op == "given":
+            given: Distribution = node.value
+            return given
         if node.op == "family":
             family = cells.family(node)
             return Collapsing(family, *collapse) if predicts and (collapse := family.collapse()) else family

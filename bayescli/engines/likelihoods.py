@@ -37,6 +37,7 @@ class Likelihoods:
         self._model = model
         self._unknowns = unknowns
         self._exact = exact
+        self._has_continuous = model.has_continuous
         self.laws = Laws(warnings)
         self._bound: dict[tuple[int, tuple[str, ...]], Formula] = {}
         self._remembered: dict[Fact, Factor] = {}
@@ -83,16 +84,22 @@ class Likelihoods:
 
     def total(self, fact: Reading, numbers: Array, counts: Counts) -> Factor:
         """The product over all rows, each so many times."""
+        # Each slab goes over all the rows, so many rows call for few slabs.
+        is_mostly_data = len(counts) > _MANY_ROWS and not self._is_dense(fact)
+        return self._filled(fact, numbers, self.summing(fact, numbers, counts), 16 * BLOCK if is_mostly_data else BLOCK)
+
+    def summing(self, fact: Reading, numbers: Array, counts: Counts) -> Callable[[Cells], Weights]:
+        """That product at any cells, unchecked."""
         formula = self.formula(fact)
         assert formula is not None
         dense = _dense_axes(formula) if fact.ends == "=" else formula.axes
         odds = log_odds(formula) if len(fact.outcomes) == 1 and not self._exact and len(counts) > _FEW_ROWS else None
         dense = odds[1].axes if odds else dense
-        weights = counts.astype(float).reshape(-1, *[1] * len(formula.axes))
-
         apart = separable(formula) if fact.ends == "=" and not self._exact and len(counts) > _FEW_ROWS else None
+        flat = counts.astype(float)
 
         def weigh(cells: Cells) -> Weights:
+            weights = flat.reshape(-1, *[1] * (len(cells.shape) - 1))
             if apart and (whole := self._separately(fact, formula, *apart, cells, numbers, weights)) is not None:
                 return whole
 
@@ -103,15 +110,21 @@ class Likelihoods:
 
             if self._exact:
                 return part(slice(None))
-            step = (
-                max(1, 2 * BLOCK // math.prod(cells.positions[axis].size for axis in dense)) if dense else len(counts)
-            )
+            size = math.prod(np.broadcast_shapes(*(cells.positions[axis].shape for axis in dense)))
+            step = max(1, 2 * BLOCK // size) if dense else len(counts)
             step = min(step, _LOGISTIC_ROWS) if odds else step
             return Logs(sum_over_rows(lambda rows: part(rows).data, len(counts), step))
 
-        # Each slab goes over all the rows, so many rows call for few slabs.
-        is_mostly_data = len(counts) > _MANY_ROWS and not odds and (apart or dense != formula.axes)
-        return self._filled(fact, numbers, weigh, 16 * BLOCK if is_mostly_data else BLOCK)
+        return weigh
+
+    def is_continuous(self, fact: Fact) -> bool:
+        formula = self.formula(fact) if self._has_continuous else None
+        return bool(formula and any(axis.is_continuous for axis in formula.axes))
+
+    def _is_dense(self, fact: Reading) -> bool:
+        formula = self.formula(fact)
+        assert formula is not None
+        return fact.ends != "=" or (_dense_axes(formula) == formula.axes and not separable(formula))
 
     def is_costly(self, fact: Fact) -> bool:
         """Whether its total costs the grid times the rows, and not the grid plus the rows."""
@@ -120,7 +133,7 @@ class Likelihoods:
             return False
         if any(law.op == "family" and not law.value.has_statistics for law in formula.cases()):
             return True
-        return fact.ends != "=" or (_dense_axes(formula) == formula.axes and not separable(formula))
+        return self._is_dense(fact)
 
     def at(
         self, fact: Fact, formula: Formula, cells: Cells, numbers: Array | None, counts: Array | None = None
@@ -130,7 +143,7 @@ class Likelihoods:
             return cells.weight(Formula("exp", [formula]) if fact.in_logs else formula)
         if isinstance(fact, Outcome):
             return self.laws.at(formula, cells).chance_of(frozenset([fact.value]))
-        own, cells = self._with_numbers(fact, cells, numbers)
+        own, cells = self.with_numbers(fact, cells, numbers)
         law = self.laws.at(formula, cells)
         if fact.ends == "=":
             return law.density(own[0]) if counts is None else law.total(own[0], counts)
@@ -163,7 +176,7 @@ class Likelihoods:
     def _separately(
         self, fact: Reading, law: Formula, at: int, products: Products, cells: Cells, numbers: Array, counts: Array
     ) -> Weights | None:
-        (x,), cells = self._with_numbers(fact, cells, numbers)
+        (x,), cells = self.with_numbers(fact, cells, numbers)
         argument = separated(products, cells, law.value.parameters[law.value.separable] == "real")
         if argument is None:
             return None
@@ -174,12 +187,14 @@ class Likelihoods:
         self, fact: Reading, law: Formula, odds: tuple[Formula, Formula], cells: Cells, numbers: Array, counts: Array
     ) -> Weights:
         happened = law.value.outcomes[0] in fact.outcomes
-        logs = log_likelihood(odds, happened, self._with_numbers(fact, cells, numbers)[1], counts)
+        logs = log_likelihood(odds, happened, self.with_numbers(fact, cells, numbers)[1], counts)
         return self.at(fact, law, cells, numbers, counts) if logs is None else Logs(logs)
 
-    def _with_numbers(self, fact: Reading, cells: Cells, numbers: Array | None) -> tuple[list[Array], Cells]:
+    def with_numbers(self, fact: Fact, cells: Cells, numbers: Array | None) -> tuple[list[Array], Cells]:
         """The reading's own numbers, and the cells with its covariates."""
-        columns = [] if numbers is None else [column.reshape(-1, *[1] * (len(cells.shape) - 1)) for column in numbers.T]
+        if numbers is None or not isinstance(fact, Reading):
+            return [], cells
+        columns = [column.reshape(-1, *[1] * (len(cells.shape) - 1)) for column in numbers.T]
         needs = [need for need in self._model.variables[fact.variable].needs if not need.is_label]
         own = len(columns) - len(needs)
         fields: Mapping[Field, Array] = dict(zip(needs, columns[own:], strict=True))
@@ -194,7 +209,7 @@ class Likelihoods:
 
         def checked(cells: Cells) -> Weights:
             return self._unknowns.checked(
-                weigh(cells), cells, lambda mask: self._fault(fact, formula, cells.single(mask), numbers)
+                weigh(cells), cells, lambda mask: self.fault(fact, formula, cells.single(mask), numbers)
             )
 
         try:
@@ -203,13 +218,13 @@ class Likelihoods:
             error.place = error.place or formula.place
             raise
 
-    def _fault(self, fact: Fact, formula: Formula, cell: Cells, numbers: Array | None) -> InputError:
+    def fault(self, fact: Fact, formula: Formula, cell: Cells, numbers: Array | None) -> InputError:
         if isinstance(fact, Evidence):
             return invalid_at(cell, formula_fault(formula, cell, fact.in_logs), formula.place)
         if isinstance(fact, Outcome) or numbers is None:
             return self.law_fault(formula, cell)
         row = int(self.at(fact, formula, cell, numbers).is_finite().argmin())
-        own, cell = self._with_numbers(fact, cell, numbers[row : row + 1])
+        own, cell = self.with_numbers(fact, cell, numbers[row : row + 1])
         return self.law_fault(formula, cell, own[0] if fact.ends == "=" else None)
 
     def _constants(self, fact: Evidence) -> Weights:

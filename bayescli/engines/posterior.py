@@ -1,21 +1,27 @@
 """Belief about the unknowns. Every array has a row for each of several beliefs: a run's steps, a tree's nodes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, reduce
 from operator import mul
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from bayescli.data.tally import Tally
 from bayescli.engines.factors import Factor, best_cell, eliminate, product
 from bayescli.engines.network import Conditional, Network
 from bayescli.engines.unknowns import Unknowns
-from bayescli.model.axes import SMALL, Axes, Axis, cell_count
+from bayescli.model.axes import SMALL, Array, Axes, Axis, cell_count
 from bayescli.model.running import Running
-from bayescli.model.weights import Counts, Weights, numbers_for
+from bayescli.model.weights import Counts, Mask, Weights, numbers_for
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
 
 
 class Posterior:
+    seen: Tally | None = None  # every row behind it, if they were kept
+
     def __init__(
         self, unknowns: Unknowns, likelihoods: Mapping[Axes, Running], drawn: Mapping[int, Counts], rows: int = 1
     ) -> None:
@@ -118,6 +124,36 @@ class Posterior:
         """[row]"""
         peaks = (peak.reshape(len(peak)) for peak in self._peaks.values())
         return reduce(mul, peaks, self._solved[1][:, 0]).broadcast((self._rows,))
+
+    @property
+    def mass(self) -> Weights:
+        """The evidence or, under an improper prior, what stands in for it in ratios."""
+        return self.evidence
+
+    @property
+    def method(self) -> str:
+        return "enumeration"
+
+    @property
+    def error(self) -> float:
+        """An estimate, where the method is approximate."""
+        return 0.0
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether it takes no integral."""
+        return True
+
+    def including(self, axes: Iterable[Axis]) -> "Posterior":
+        """A grid's network already knows every member of a `for`, seen or not."""
+        return self
+
+    def completed(self, random: "Generator", positions: dict[Axis, Array], count: int) -> dict[Axis, Array]:
+        """Draws of the discrete unknowns, with draws of any others beside them."""
+        return positions
+
+    def is_possible(self) -> Mask:
+        return self.evidence.is_positive()
 
     def joint(self, axes: Axes) -> Weights:
         """[row, cell]"""

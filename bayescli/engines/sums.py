@@ -49,6 +49,10 @@ def as_fractions(numbers: Array) -> Array:
     return np.where(is_whole, rationals.from_whole(np.where(is_whole, numbers, 0).astype(np.int64)), numbers)
 
 
+def stale_error(held: str) -> InputError:
+    return InputError(f"the state holds {held}", None, _AGAIN)
+
+
 def _inexact_error() -> InputError:
     cause = "the state holds rounded numbers, so it cannot answer in fractions"
     return InputError(cause, None, "leave out --exact, or start a new state with it")
@@ -73,9 +77,8 @@ def _restored(key: SumKey, running: Running, unknowns: Unknowns) -> tuple[Axes, 
 
 def _axis(unknown: Unknown, unknowns: Unknowns) -> Axis:
     axis = unknowns.axis_named(unknown.parameter, unknown.member)
-    if axis is None or _sorted(axis.domain)[0] != unknown.values:
-        cause = f"the state holds its likelihood only at the values that {quoted(unknown.parameter)} had before"
-        raise InputError(cause, None, _AGAIN)
+    if axis is None or axis.is_continuous or _sorted(axis.domain)[0] != unknown.values:
+        raise stale_error(f"its likelihood only at the values that {quoted(unknown.parameter)} had before")
     return axis
 
 

@@ -173,7 +173,13 @@ class Unknowns:
         if axis not in self._priors:
             parameter, numbers = self.owner(axis), numbers_for(self._exact)
             refuse_large((axis,), self._exact, parameter.place)
-            if formula := self.prior_formula(axis):
+            formula = self.prior_formula(axis)
+            if axis.is_continuous or (formula and any(other.is_continuous for other in formula.axes)):
+                # Only a placeholder that names its parents: the continuous engine has the prior itself.
+                axes = in_order({axis, *(formula.axes if formula else ())})
+                equal = numbers.of([Fraction(1, axis.size)]).reshape(1, *[1] * len(axes))
+                factor = Factor(axes, equal.broadcast((1, *(other.size for other in axes))))
+            elif formula:
                 factor = self._normalised(axis, formula)
             elif isinstance(parameter.prior, tuple):
                 factor = Factor((axis,), numbers.of(parameter.prior)[None])

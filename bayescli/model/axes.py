@@ -15,7 +15,7 @@ from bayescli.model.errors import InputError, Place, listed
 from bayescli.model.labels import Labels
 
 Array = NDArray[Any]  # of floats or, under --exact, of fractions
-Spacing = Literal["list", "range", "linspace", "geomspace"]
+Spacing = Literal["list", "range", "linspace", "geomspace", "continuous"]
 SMALL = 1 << 17  # cells: up to here, care for the last digit costs nothing that anyone would notice
 
 
@@ -39,6 +39,14 @@ class Domain:
         self._values = values
         self.size = len(labels if labels is not None else () if values is None else values)
         self.is_numeric = values is not None
+
+    @property
+    def is_continuous(self) -> bool:
+        return self.spacing == "continuous"
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        return float(self.floats.min()), float(self.floats.max())
 
     @cached_property
     def labels(self) -> Labels:
@@ -107,16 +115,32 @@ class Geometric(Domain):
         return self.floats.astype(object)
 
 
+class Interval(Domain):
+    """All values between two ends. It counts as one cell, and a point's position on it is the value itself."""
+
+    spacing = "continuous"
+
+    def __init__(self, low: float, high: float, is_cut: bool = False) -> None:
+        super().__init__(None, [math.nan])
+        self.low, self.high = low, high
+        self.is_cut = is_cut  # it is narrower than its prior's family
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        return self.low, self.high
+
+
 class Axis:
     """One unknown. `rank` fixes the order of axes in every array."""
 
-    __slots__ = ("domain", "name", "rank", "size")
+    __slots__ = ("domain", "is_continuous", "name", "rank", "size")
 
     def __init__(self, name: str, domain: Domain, rank: tuple[int, str]) -> None:
         self.name = name
         self.domain = domain
         self.rank = rank
         self.size = domain.size
+        self.is_continuous = domain.is_continuous
 
 
 _helpers = itertools.count(1)
@@ -125,6 +149,11 @@ _helpers = itertools.count(1)
 def helper_axis(name: str, size: int) -> Axis:
     """One that a query adds for its own use. It comes before all that there are so far."""
     return Axis(name, Progression(Fraction(0), Fraction(1), size, "range"), (-next(_helpers), ""))
+
+
+def continuous_axis(name: str, domain: Interval) -> Axis:
+    """A quantity that stands in for some unknowns."""
+    return Axis(name, domain, (-next(_helpers), ""))
 
 
 Axes = tuple[Axis, ...]

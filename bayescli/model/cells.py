@@ -73,7 +73,11 @@ class Cells:
 
     def described(self) -> str:
         """A single cell, as in "N = 3, dose = 0.5"."""
-        named = {axis.name: axis.domain.name(int(at[0])) for axis, at in self.positions.items() if axis.rank[0] >= 0}
+        named = {
+            axis.name: f"{at[0]:.4g}" if axis.is_continuous else axis.domain.name(int(at[0]))
+            for axis, at in self.positions.items()
+            if axis.rank[0] >= 0
+        }
         named |= {field.name: number_text(value[0]) for field, value in self.fields.items() if field.kind == "number"}
         return ", ".join(f"{name} = {text}" for name, text in named.items())
 
@@ -102,6 +106,10 @@ class Cells:
         match op:
             case "number":
                 return self.constant(formula.value)
+            case "axis" if formula.value.is_continuous:
+                values = self.positions[formula.value]
+                assert values.dtype.kind != "i", "a grid has no cells for a continuous unknown"
+                return values
             case "axis":
                 return np.asarray(formula.value.domain.numbers(self.exact)[self.positions[formula.value]])
             case "position":

@@ -60,6 +60,13 @@ class UntrustedError(InputError):
     """The input is fine, but no answer could be found to the accuracy that we promise."""
 
 
+class ImproperError(UntrustedError):
+    def __init__(self, reason: str) -> None:
+        remedy = "give the parameters proper priors, such as Normal(0, 10) or HalfNormal(5), or give more observations"
+        super().__init__(f"the posterior is improper: {reason}", None, remedy)
+        self.args = (reason,)
+
+
 class Stopped(BaseException):
     """By a signal."""
 

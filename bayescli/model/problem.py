@@ -83,6 +83,10 @@ class Model(NamedTuple):
     covariates: Mapping[str, InputError]  # each with what to say if no observation ever supplies it
     names_in_use: frozenset[str]  # the constants and parameters that a likelihood mentions
 
+    @property
+    def has_continuous(self) -> bool:
+        return any(parameter.domain.is_continuous for parameter in self.parameters)
+
 
 class Outcome(NamedTuple):
     """One named outcome of one variable, by their positions."""

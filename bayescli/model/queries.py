@@ -29,6 +29,10 @@ class Query(NamedTuple):
     def is_probability(self) -> bool:
         return self.kind == "P"
 
+    @property
+    def needs_rows(self) -> bool:
+        return self.kind in ("waic", "loo")
+
 
 class Bound(NamedTuple):
     """`answer relation value`. Equality holds within `tolerance` or, with none, to nine digits."""

@@ -1,7 +1,8 @@
-"""What the form of a formula tells about one of its fields: where it bends or jumps, and whether it is linear."""
+"""What a formula's form tells about a field or a continuous unknown: where it jumps, and whether it is linear."""
 
 from collections.abc import Callable
 
+from bayescli.model.axes import Axis
 from bayescli.model.formula import COMPARISONS, ONE, ZERO, Field, Formula, call, number
 
 _INVERSES: dict[str, Callable[[Formula], list[Formula]]] = {
@@ -25,19 +26,19 @@ _INVERSES: dict[str, Callable[[Formula], list[Formula]]] = {
 }
 
 
-def is_linear(formula: Formula, field: Field) -> bool:
-    if field not in formula.fields or formula.op == "field":
+def is_linear(formula: Formula, field: Field | Axis) -> bool:
+    if not formula.uses(field) or not formula.args:
         return True
-    uses = [arg for arg in formula.args if field in arg.fields]
+    uses = [arg for arg in formula.args if arg.uses(field)]
     is_chosen = formula.op in ("if", "pick") and formula.args[0] not in uses
     has_linear_form = formula.op in ("+", "neg") or is_chosen or (formula.op == "*" and len(uses) == 1)
     return has_linear_form and all(is_linear(arg, field) for arg in uses)
 
 
-def cuts(formula: Formula, field: Field) -> tuple[list[Formula], bool]:
+def cuts(formula: Formula, field: Field | Axis) -> tuple[list[Formula], bool]:
     """Values of the field at which the formula may bend or jump, and whether it is constant between them."""
-    if field not in formula.fields or formula.op == "field":
-        return [], field not in formula.fields
+    if not formula.uses(field) or not formula.args:
+        return [], not formula.uses(field)
     op, args = formula.op, formula.args
     if op in COMPARISONS and (roots := _meetings(args[0], args[1], field)) is not None:
         return roots, True
@@ -48,19 +49,19 @@ def cuts(formula: Formula, field: Field) -> tuple[list[Formula], bool]:
     return found, all(is_flat for _, is_flat in parts)
 
 
-def _meetings(left: Formula, right: Formula, field: Field) -> list[Formula] | None:
-    if field in right.fields:
+def _meetings(left: Formula, right: Formula, field: Field | Axis) -> list[Formula] | None:
+    if right.uses(field):
         left, right = right, left
-    return None if field in right.fields else _solutions(left, right, field)
+    return None if right.uses(field) else _solutions(left, right, field)
 
 
-def _solutions(formula: Formula, target: Formula, field: Field) -> list[Formula] | None:
+def _solutions(formula: Formula, target: Formula, field: Field | Axis) -> list[Formula] | None:
     """Every value at which the formula may cross the target, and perhaps some more. None if that is not known."""
     op = formula.op
-    if op == "field":
+    if not formula.args:
         return [target]
-    uses = [arg for arg in formula.args if field in arg.fields]
-    others = [arg for arg in formula.args if field not in arg.fields]
+    uses = [arg for arg in formula.args if arg.uses(field)]
+    others = [arg for arg in formula.args if not arg.uses(field)]
     if len(uses) != 1:
         return None
     if op in _INVERSES:

@@ -1,5 +1,6 @@
 """The names and arguments of functions and families."""
 
+import re
 from fractions import Fraction
 from functools import cache
 
@@ -7,8 +8,10 @@ from bayescli.model.errors import InputError, Place, counted, quoted
 from bayescli.model.family import Family
 from bayescli.model.functions import ARITIES
 from bayescli.model.labels import Labels
+from bayescli.parse.nodes import Node, Scalar
 from bayescli.parse.syntax import Argument, Call, Chain, Number, Syntax
 
+_STARTS_WITH_A_CALL = re.compile(r"\s*(\w+)\s*\(.*\)\s*", re.DOTALL)
 _KNOWN_AS = {"ln": "log", "expit": "logistic", "sigmoid": "logistic", "comb": "choose", "gaussian": "Normal"}
 
 
@@ -32,10 +35,15 @@ def family_name(syntax: Syntax) -> str | None:
     return None if position is None else _family_names().names[position]
 
 
+def is_family(node: Node) -> bool:
+    call = _STARTS_WITH_A_CALL.fullmatch(node.text) if isinstance(node, Scalar) else None
+    return bool(call and call[1].lower() not in ("linspace", "geomspace") and family_name(Call(call[1], ())))
+
+
 def family_arguments(syntax: Call, place: Place) -> tuple[Family, list[Syntax]]:
     name = family_name(syntax)
     if name not in _families():
-        remedy = "on a grid, write a row such as {red: p, blue: rest}, and give each unknown its `values`"
+        remedy = "Flat and Dirichlet are priors of continuous parameters, and Categorical is a variable's whole model"
         raise InputError(f"{name} cannot be used here", place, remedy)
     family = _families()[name]
     names = list(family.parameters)

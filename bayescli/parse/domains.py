@@ -8,7 +8,6 @@ from bayescli.model.axes import Domain, Geometric, Progression, number_text
 from bayescli.model.errors import InputError, quoted
 from bayescli.model.labels import Labels
 from bayescli.model.problem import Constants
-from bayescli.parse.calls import family_name
 from bayescli.parse.formula import parse_formula
 from bayescli.parse.literals import read_literal
 from bayescli.parse.nodes import Items, Node, Scalar, as_scalar, described, refuse_repeats, repeat_error, scalar_at
@@ -16,7 +15,9 @@ from bayescli.parse.numbers import read_number
 from bayescli.parse.rows import checked_label
 from bayescli.parse.syntax import Call
 
-FORMS = "write a list like [4, 6, 8], a range like 1..100 or 0..1 step 0.1, or linspace(0, 1, 101)"
+FORMS = (
+    "write a list like [4, 6, 8], a range like 1..100 or 0..1 step 0.1, linspace(0, 1, 101), or a prior like Beta(2, 2)"
+)
 _RANGE = re.compile(r"(.+?)\s*(?<!\.)\.\.(?!\.)\s*(.+?)(?:\s+(?:step|by)\s+(.+))?", re.IGNORECASE)
 _CALL = re.compile(r"\w+\s*\(.*\)")
 _ARITHMETIC = re.compile(r"[\w.\s()]+(?:[-+*/^][\w.\s()]+)*")
@@ -33,21 +34,19 @@ def read_domain(node: Node, constants: Constants, warnings: list[str]) -> Domain
         syntax = parse_formula(node.text, node) if _CALL.fullmatch(node.text.strip()) else None
         if isinstance(syntax, Call) and syntax.name.lower() in ("linspace", "geomspace"):
             return _grid(node, syntax, constants)
-        if syntax and family_name(syntax):
-            raise needs_values(node, node.text)
     raise InputError(f"expected values, found {described(node)}", node, FORMS)
-
-
-def needs_values(place: Node, prior: str) -> InputError:
-    remedy = f"give it a grid: {{values: linspace(0, 1, 101), prior: {prior}}}"
-    return InputError("this parameter is continuous, and this version needs its `values`", place, remedy)
 
 
 def is_range(node: Node) -> bool:
     return isinstance(node, Scalar) and bool(_RANGE.fullmatch(node.text.strip()))
 
 
-def _number(node: Scalar, text: str, constants: Constants) -> Fraction:
+def range_ends(node: Node) -> list[Scalar]:
+    found = _RANGE.fullmatch(node.text.strip()) if isinstance(node, Scalar) else None
+    return [scalar_at(node, end) for end in found.groups() if end] if found else []
+
+
+def read_value(node: Scalar, text: str, constants: Constants) -> Fraction:
     value = read_number(scalar_at(node, text), constants).value
     if value and not 1 / _LARGEST <= abs(value) <= _LARGEST:
         raise InputError(
@@ -56,7 +55,7 @@ def _number(node: Scalar, text: str, constants: Constants) -> Fraction:
     return value
 
 
-def _size(size: Fraction | int, node: Scalar) -> int:
+def checked_size(size: Fraction | int, node: Scalar) -> int:
     if size > limits.GRID_CELLS:
         cause = f"{number_text(min(size, _LARGEST))} values go past the limit of {limits.GRID_CELLS:,} cells in a grid"
         raise InputError(cause, node, "use fewer values, further apart")
@@ -66,7 +65,7 @@ def _size(size: Fraction | int, node: Scalar) -> int:
 def _range(node: Scalar, found: re.Match[str], constants: Constants, warnings: list[str]) -> Domain:
     if "inf" in (text.lower().lstrip("-.") for text in found.groups("")):
         raise InputError("a range needs two finite ends", node, "choose one beyond which nothing matters, like 0..1000")
-    first, last, step = (_number(node, text, constants) for text in found.groups("1"))
+    first, last, step = (read_value(node, text, constants) for text in found.groups("1"))
     if not step or (last - first) / step < 0:
         raise InputError(
             f"{quoted(node.text)} holds no values", node, "write it from low to high, with a positive step"
@@ -80,7 +79,7 @@ def _range(node: Scalar, found: re.Match[str], constants: Constants, warnings: l
         warnings.append(
             f"{node}: steps of {found[3]} miss {found[2]}, so the last value is {number_text(last - remainder)}"
         )
-    return Progression(first, step, _size(steps + 1, node), "range")
+    return Progression(first, step, checked_size(steps + 1, node), "range")
 
 
 def _grid(node: Scalar, syntax: Call, constants: Constants) -> Domain:
@@ -92,7 +91,7 @@ def _grid(node: Scalar, syntax: Call, constants: Constants) -> Domain:
         or arguments[2].keyword not in ("", "num")
     ):
         raise InputError(f"{name} takes 3 arguments", node, example)
-    first, last, size = (_number(node, argument.text, constants) for argument in arguments)
+    first, last, size = (read_value(node, argument.text, constants) for argument in arguments)
     if size.denominator != 1 or size < 2 or first == last:
         raise InputError(f"{name} needs two different ends, and a whole number of points from 2 up", node, example)
     if name == "linspace":
@@ -101,10 +100,10 @@ def _grid(node: Scalar, syntax: Call, constants: Constants) -> Domain:
             raise InputError(
                 "these points are too close together for a float to tell apart", node, "subtract an offset"
             )
-        return Progression(first, step, _size(size, node), "linspace")
+        return Progression(first, step, checked_size(size, node), "linspace")
     if first * last <= 0:
         raise InputError("geomspace cannot reach or cross 0", node, example)
-    return Geometric(first, last, _size(size, node))
+    return Geometric(first, last, checked_size(size, node))
 
 
 def _listed(items: list[Scalar], constants: Constants, warnings: list[str]) -> Domain:
@@ -112,7 +111,7 @@ def _listed(items: list[Scalar], constants: Constants, warnings: list[str]) -> D
     for item in items:
         if item.is_plain and (is_range(item) or item.text.startswith(("linspace(", "geomspace("))):
             part = read_domain(item, constants, warnings)
-            _size(50 * (len(names) + part.size), item)  # a list holds each value apart, at fifty times the cost
+            checked_size(50 * (len(names) + part.size), item)  # a list holds each value apart, at fifty times the cost
             names += [scalar_at(item, name) for name in part.labels.names]
         else:
             names.append(item)
@@ -146,8 +145,8 @@ def _listed_number(name: Scalar, constants: Constants) -> Fraction | None:
         "(" in name.text or "^" in name.text or any(word in constants for word in re.findall(r"\w+", name.text))
     )
     if read_literal(name.text, name):
-        return _number(name, name.text, constants)
+        return read_value(name, name.text, constants)
     try:
-        return _number(name, name.text, constants) if is_formula and name.is_plain else None
+        return read_value(name, name.text, constants) if is_formula and name.is_plain else None
     except InputError:
         return None  # a label with brackets in it

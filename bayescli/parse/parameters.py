@@ -9,8 +9,8 @@ from bayescli.model.errors import InputError, Place, listed, quoted
 from bayescli.model.formula import Formula
 from bayescli.model.labels import Labels, fold
 from bayescli.model.problem import Parameter
-from bayescli.parse.calls import family_name
-from bayescli.parse.domains import FORMS, is_range, needs_values, read_domain
+from bayescli.parse.calls import family_name, is_family
+from bayescli.parse.domains import FORMS, is_range, read_domain
 from bayescli.parse.literals import DECIMAL, read_literal
 from bayescli.parse.nodes import Items, Node, Pair, Pairs, Scalar, as_list, as_pairs, as_scalar, keyed, refuse_repeats
 from bayescli.parse.numbers import checked_name
@@ -55,11 +55,22 @@ def read_parameters(node: Node, scope: Scope, warnings: list[str]) -> None:
         scope.refuse_taken(name)
         scope.upcoming.add(checked_name(name))
     for name, value in entries:
-        parts = keyed(value, _KEYS, "a parameter") if isinstance(value, Pairs) else {"values": value}
+        parts = (
+            keyed(value, _KEYS, "a parameter")
+            if isinstance(value, Pairs)
+            else {"prior" if is_family(value) else "values": value}
+        )
         prior = parts.get("prior")
-        if "values" not in parts or "range" in parts:
-            raise needs_values(name, prior.text if isinstance(prior, Scalar) else "1")
-        domain = read_domain(parts["values"], scope.constants, warnings)
+        if "values" in parts and "range" in parts:
+            raise InputError(
+                "a parameter has `values`, or else a `range`", parts["range"], "a `range` makes it continuous"
+            )
+        if "values" in parts:
+            domain = read_domain(parts["values"], scope.constants, warnings)
+        else:
+            from bayescli.parse.continuous import read_support
+
+            domain = read_support(prior, parts.get("range"), scope, name)
         parameter = _with_axes(Parameter(name.text, domain, name), parts.get("for"), scope, warnings)
         scope.upcoming.remove(name.text)
         scope.parameters[name.text] = parameter
@@ -77,7 +88,7 @@ def _with_axes(parameter: Parameter, each: Node | None, scope: Scope, warnings: 
         return parameter._replace(axes=(Axis(parameter.name, parameter.domain, (rank, "")),))
     if isinstance(each, Scalar) and not is_range(each):
         if read_literal(each.text, each) or not each.text.strip() or each.text in scope.constants:
-            raise InputError("`for` takes the name of a field, or labels", each, FORMS.partition(", or")[0])
+            raise InputError("`for` takes the name of a field, or labels", each, FORMS.partition(", linspace")[0])
         return parameter._replace(field=each.text)
     labels = read_domain(each, scope.constants, warnings)
     if labels.size > limits.GROUPS:
@@ -90,6 +101,11 @@ def _with_axes(parameter: Parameter, each: Node | None, scope: Scope, warnings: 
 def _prior_formula(node: Scalar, parameter: Parameter, scope: Scope) -> Formula | None:
     if fold(node.text) in ("", "flat", "uniform") and not scope.declares(node.text):
         return None
+    if parameter.domain.is_continuous:
+        from bayescli.parse.continuous import read_dirichlet
+
+        if dirichlet := read_dirichlet(node, parameter, scope):
+            return dirichlet
     syntax = read_syntax(node, scope)
     resolver = Resolver(scope, node, "prior", parameter if parameter.is_group else None)
     if not (isinstance(syntax, Call) and (family := family_name(syntax))):

@@ -22,7 +22,7 @@ _FORMS = {
     **dict.fromkeys(["mean", "sd", "median", "mode", "map", "mle"], "x"),
     **dict.fromkeys(["quantile", "interval", "hdi"], "x, 0.9"),
     **dict.fromkeys(["cov", "corr"], "x, y"),
-    **dict.fromkeys(["evidence", "log_evidence"], ""),
+    **dict.fromkeys(["evidence", "log_evidence", "waic", "loo"], ""),
 }
 _KINDS = Labels(_FORMS)
 _KNOWN_AS = {"std": "sd", "var": "sd", "variance": "sd", "e": "mean", "prob": "P", "pr": "P", "ci": "interval"}

@@ -28,12 +28,15 @@ def belief_columns(
     for belief in beliefs.each[: 2 * most]:
         name = terminal.text(belief.axis.name)
         if belief.summary is None:
+            assert belief.weights is not None
             names = cell_names((belief.axis,), with_owner=True)
             first += _chances(terminal, name, names, belief.weights, digits, _MOST_LABELS)
             continue
         cells = summary_cells(belief, digits)
         first.append(Column(f"mean({name})", cells["mean"]))
         later.append(Column(f"sd({name})", cells["sd"]))
+        if len(beliefs.each) == 1 and any(belief.forms):
+            later.append(Column(name, [str(form[1]) if form else "" for form in belief.forms]))
         if len(beliefs.each) == 1:
             later += [Column(INTERVAL, cells[INTERVAL]), Column(f"mode({name})", cells["mode"])]
     return first + later

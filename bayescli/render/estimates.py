@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from bayescli.answers.overview import MOST_LISTED, shares
 from bayescli.answers.report import Belief, Estimate, Prediction, Report
+from bayescli.model.axes import Axis
 from bayescli.model.rationals import floats
+from bayescli.model.weights import Weights
 from bayescli.parse.queries import DEFAULT_LEVEL
 from bayescli.render.layout import Column, lay_out
 from bayescli.render.numbers import for_people, value_for_people
@@ -14,22 +16,25 @@ from bayescli.render.terminal import Terminal
 INTERVAL = f"{float(DEFAULT_LEVEL):.0%} interval"
 _MOST_DRAWN = 8
 _MOST_BARS = 12
+_MOST_FORMS = 12
 _PLOT_HEIGHT = 6
 
 
 def estimate_sections(terminal: Terminal, report: Report, digits: int | None) -> list[list[str]]:
     pairs = list(zip(report.last.beliefs.each, report.estimates, strict=False))
     numeric = [(belief, estimate) for belief, estimate in pairs if belief.summary]
-    sections = [_summaries(terminal, numeric, len(pairs) > 1, digits)] if numeric else []
-    for belief, estimate in pairs if report.whole is None else ():
-        if belief.summary and len(numeric) > _MOST_DRAWN:
+    forms = dict(form for belief, _ in pairs for form in belief.forms if form)
+    sections = [[line for name, form in forms.items() for line in terminal.wrapped(f"{name} ~ {form}", "      ", "  ")]]
+    sections = sections if len(forms) <= _MOST_FORMS else []
+    sections += [_summaries(terminal, numeric, len(pairs) > 1, digits)] if numeric else []
+    for belief, (_, _, axis, prior, posterior) in pairs if report.whole is None else ():
+        if axis is None or posterior is None or (belief.summary and len(numeric) > _MOST_DRAWN):
             continue
-        if belief.axis.size <= (_MOST_BARS if belief.summary else MOST_LISTED):
-            sections.append(_bars(terminal, belief, estimate, digits))
+        if axis.size <= (_MOST_BARS if belief.summary else MOST_LISTED):
+            sections.append(_bars(terminal, axis, prior, posterior, digits))
         else:
-            height = max(1, _PLOT_HEIGHT // len(pairs))
-            title = terminal.styled(f"  {terminal.text(belief.axis.name)}", "bold")
-            sections.append([title, *plot_lines(terminal, belief.axis, estimate.prior, belief.weights, height)])
+            title = terminal.styled(f"  {terminal.text(axis.name)}", "bold")
+            sections.append([title, *plot_lines(terminal, axis, prior, posterior, max(1, _PLOT_HEIGHT // len(pairs)))])
     summarised = [prediction for prediction in report.predictions if prediction.chances is None]
     sections += [
         _outcomes(terminal, prediction, digits) for prediction in report.predictions if prediction.chances is not None
@@ -51,8 +56,8 @@ def summary_cells(belief: Belief, digits: int | None) -> dict[str, list[str]]:
     return {
         "mean": cells(summary.mean.tolist(), False),
         "sd": for_people(summary.sd, digits),
-        "mode": cells(summary.mode.tolist(), True),
-        "median": cells(summary.median.tolist(), True),
+        "mode": cells(summary.mode.tolist(), not belief.axis.is_continuous),
+        "median": cells(summary.median.tolist(), not belief.axis.is_continuous),
         INTERVAL: cells([list(ends) for ends in zip(summary.low.tolist(), summary.high.tolist(), strict=True)], True),
     }
 
@@ -64,9 +69,9 @@ def _summaries(
     for belief, estimate in pairs:
         cells = {name: column[0] for name, column in summary_cells(belief, digits).items()}
         assert belief.summary is not None
-        values, spread = belief.axis.domain.numbers(belief.weights.data.dtype == object), float(belief.summary.sd[0])
-        for name, at in (("MAP", estimate.most_probable), ("MLE", estimate.most_likely)):
-            cells[name] = "-" if at is None else value_for_people(values[at : at + 1].tolist()[0], digits, spread, True)
+        spread, is_listed = float(belief.summary.sd[0]), not belief.axis.is_continuous
+        for name, value in (("MAP", estimate.most_probable), ("MLE", estimate.most_likely)):
+            cells[name] = "-" if value is None else value_for_people(value.tolist()[0], digits, spread, is_listed)
         rows.append(cells)
     # With one parameter, the peak of its own distribution is the joint peak.
     peaks = {"mode": "mode", "MAP": "MAP"} if is_joint else {"mode": "mode (MAP)"}
@@ -75,13 +80,11 @@ def _summaries(
     return lay_out(terminal, Column("", [terminal.text(belief.axis.name) for belief, _ in pairs]), columns)
 
 
-def _bars(terminal: Terminal, belief: Belief, estimate: Estimate, digits: int | None) -> list[str]:
-    labels = Column(terminal.text(belief.axis.name), [terminal.text(name) for name in belief.axis.domain.labels.names])
-    columns = [
-        Column("prior", for_people(estimate.prior, digits)),
-        Column("posterior", for_people(belief.weights, digits)),
-    ]
-    return lay_out(terminal, labels, columns, shares(belief.weights)[0].tolist())
+def _bars(terminal: Terminal, axis: Axis, prior: Weights | None, posterior: Weights, digits: int | None) -> list[str]:
+    labels = Column(terminal.text(axis.name), [terminal.text(name) for name in axis.domain.labels.names])
+    both = {"prior": prior, "posterior": posterior}
+    columns = [Column(name, for_people(weights, digits)) for name, weights in both.items() if weights is not None]
+    return lay_out(terminal, labels, columns, shares(posterior)[0].tolist())
 
 
 def _outcomes(terminal: Terminal, prediction: Prediction, digits: int | None) -> list[str]:

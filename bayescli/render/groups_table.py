@@ -39,7 +39,7 @@ def write_groups(terminal: Terminal, heading: Heading, groups: Groups, digits: i
         if 2 + first.width + sum(len(GAP) + column.width for column in columns.values()) > terminal.width:
             del columns[key]
     count = f"{counted(groups.observations, 'observation')} in {counted(len(groups), 'group')}"
-    notes = [f"{count}{source_phrase(heading)}; method: {heading.method}.", *input_notes(inputs)]
+    notes = [f"{count}{source_phrase(heading)}; method: {groups.method}.", *input_notes(inputs)]
     table = [*lay_out(terminal, first, list(columns.values())), ""] if labels else []
     terminal.write(
         [*title_lines(terminal, heading), *table, *note_lines(terminal, notes + count_notes(heading.problem.model))]

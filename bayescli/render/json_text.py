@@ -47,20 +47,21 @@ class JsonText:
         return self._rows(self.template(dict.fromkeys(names, SLOT)), weights)
 
     def posteriors(self, beliefs: Sequence[Belief], rows: int) -> Iterable[str]:
-        columns = [self._posterior(axis, weights) for axis, weights, _ in beliefs]
-        return self.filled({belief.axis.name: SLOT for belief in beliefs}, columns, rows)
+        columns = {one.axis.name: self._posterior(one.axis, one.weights) for one in beliefs if one.weights is not None}
+        return self.filled(dict.fromkeys(columns, SLOT), list(columns.values()), rows)
 
     def summaries(
         self, beliefs: Sequence[Belief], rows: int, extras: Mapping[Axis, Mapping[str, Values]] | None = None
     ) -> Iterable[str]:
         members: dict[str, str] = {}
         columns: list[list[str]] = []
-        for axis, _, summary in beliefs:
+        for axis, _, summary, forms in beliefs:
             if summary:
                 extra = (extras or {}).get(axis, {})
                 slots = {"mean": SLOT, "sd": SLOT, "median": SLOT, "interval": f"[{SLOT}, {SLOT}]", "mode": SLOT}
-                members[axis.name] = self.template(slots | dict.fromkeys(extra, SLOT))
+                members[axis.name] = self.template(slots | dict.fromkeys([*extra, *["closed_form"] * any(forms)], SLOT))
                 columns += map(self.numbers, [*summary, *extra.values()])
+                columns += [[self.value(form and f"{form[0]} ~ {form[1]}") for form in forms]] if any(forms) else []
         return self.filled(members, columns, rows)
 
     def write(self, objects: Iterable[str]) -> None:

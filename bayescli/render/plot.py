@@ -14,13 +14,15 @@ _WIDEST = 60
 _MARGIN = 13
 
 
-def plot_lines(terminal: Terminal, axis: Axis, prior: Weights, posterior: Weights, height: int) -> list[str]:
+def plot_lines(terminal: Terminal, axis: Axis, prior: Weights | None, posterior: Weights, height: int) -> list[str]:
     """Each curve is scaled to its own peak. A narrow posterior is shown close up."""
     domain = axis.domain
     shown = window(posterior) if domain.is_numeric else slice(0, axis.size)
     bins = max(8, min(_WIDEST, terminal.width - _MARGIN - 1))
     lines = []
     for name, weights, rows in (("prior", prior, 1), ("posterior", posterior, height)):
+        if weights is None:
+            continue
         heights = profile(weights[:, shown], bins)
         bars = [
             terminal.styled(terminal.glyphs(row), "cyan" if weights is posterior else "dim")

@@ -69,9 +69,9 @@ class RunCsv:
 
 
 def _of_belief(belief: Belief, taken: set[str]) -> list[tuple[list[str], Values]]:
-    axis, weights, summary = belief
+    axis, weights, summary, _ = belief
     parts: list[tuple[list[str], Values]] = []
-    if summary is None or axis.size <= MOST_LISTED:
+    if weights is not None and (summary is None or axis.size <= MOST_LISTED):
         names = cell_names((axis,), with_owner=True)
         parts.append(([f"hypothesis={name}" if name in taken else name for name in names], weights))
     for statistic, values in zip(_STATISTICS, summary or (), strict=False):

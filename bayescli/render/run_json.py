@@ -31,7 +31,7 @@ class RunJson:
         quoted = {name: text.value(name or None) for name in set(steps.texts)}
         columns = [steps.numbers.tolist(), map(quoted.__getitem__, steps.texts), *columns]
         if self._is_lines:
-            members = self._framed(members, self._heading.problem.warnings)
+            members = self._framed(members, steps.method, self._heading.problem.warnings)
         members = {"step": SLOT, "observation": SLOT, **members}
         if working := steps.working:
             axes = self._heading.tabled
@@ -52,13 +52,15 @@ class RunJson:
                 self.steps(report.last)
             return
         peaks: dict[Axis, dict[str, Values]] = {}
-        for (axis, weights, summary), estimate in zip(report.last.beliefs.each, report.estimates, strict=False):
-            if summary:
-                values = axis.domain.numbers(weights.data.dtype == object)
-                positions = {"map": estimate.most_probable, "mle": estimate.most_likely}
-                peaks[axis] = {name: objects([None]) if at is None else values[[at]] for name, at in positions.items()}
+        for belief, estimate in zip(report.last.beliefs.each, report.estimates, strict=False):
+            both = {"map": estimate.most_probable, "mle": estimate.most_likely}
+            peaks[belief.axis] = {name: objects([None]) if value is None else value for name, value in both.items()}
         members, columns = self._members(report.last, peaks)
-        members = self._framed(members, report.warnings) | self._ending(report.inputs, map(_verdict, report.verdicts))
+        members = self._framed(members, report.last.method, report.warnings) | self._ending(
+            report.inputs, map(_verdict, report.verdicts)
+        )
+        if report.error:
+            members["error"] = f"{report.error:.0e}"
         if self._steps is not None:
             members["steps"] = SLOT
             columns.append([f"[{', '.join(self._steps)}]"])
@@ -71,13 +73,13 @@ class RunJson:
             members, columns = self._members(rows, None)
             labels = map(text.value, rows.texts)
             if self._is_lines:
-                members = {"group": SLOT, **self._framed(members, self._heading.problem.warnings)}
+                members = {"group": SLOT, **self._framed(members, rows.method, self._heading.problem.warnings)}
                 text.write(text.filled(members, [labels, *columns], len(rows.texts)))
             else:
                 objects += map(": ".join, zip(labels, text.filled(members, columns, len(rows.texts)), strict=True))
         if not self._is_lines:
             verdicts = ({"group": label, **_verdict(verdict)} for label, verdict in groups.verdicts)
-            members = self._framed({"by": text.constant(self._heading.by), "groups": SLOT}, warnings())
+            members = self._framed({"by": text.constant(self._heading.by), "groups": SLOT}, groups.method, warnings())
             members |= self._ending(inputs, verdicts)
             text.write(text.filled(members, [[groups.observations], [f"{{{', '.join(objects)}}}"]], 1))
 
@@ -101,9 +103,9 @@ class RunJson:
         ]
         return members, columns
 
-    def _framed(self, members: dict[str, str], warnings: Sequence[str]) -> dict[str, str]:
+    def _framed(self, members: dict[str, str], method: str, warnings: Sequence[str]) -> dict[str, str]:
         heading, constant = self._heading, self._json.constant
-        front = {"title": constant(heading.problem.title or None), "method": constant(heading.method)}
+        front = {"title": constant(heading.problem.title or None), "method": constant(method)}
         front |= {"observations": SLOT, "source": constant(heading.source)}
         return front | members | {"warnings": constant(list(warnings))}
 

@@ -130,8 +130,8 @@ class RunTable:
 
     def _notes(self, report: Report, ends_in_table: bool) -> list[str]:
         count, heading = int(report.last.observations[0]), self._heading
-        model = heading.problem.model
-        notes = [f"{counted(count, 'observation')}{source_phrase(heading)}; method: {heading.method}."]
+        model, error = heading.problem.model, f", with an error of about {report.error:.0e}" * bool(report.error)
+        notes = [f"{counted(count, 'observation')}{source_phrase(heading)}; method: {report.last.method}{error}."]
         if ends_in_table and report.last.numbers[0] > 1:
             notes.append(f"Evidence of all of them: {for_people(report.last.evidence, self._digits)[0]}.")
         if not count and (spellings := Vocabulary(model.variables).spellings()):

@@ -16,6 +16,7 @@ _CODES: dict[Style, str] = {"bold": "1", "dim": "2", "red": "1;31", "green": "32
 _WIDTH_OF_A_FILE = 100
 _GLYPHS = {
     "×": "x",
+    "±": "+-",
     "◀": "<",
     "█": "#",
     "…": "...",

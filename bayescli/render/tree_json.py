@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from bayescli.answers.report import Beliefs, Heading
 from bayescli.answers.tree import Tree
+from bayescli.model.weights import numbers_for
 from bayescli.render.json_text import JsonText
 from bayescli.render.terminal import Terminal
 
@@ -14,7 +15,7 @@ def write_tree(terminal: Terminal, heading: Heading, tree: Tree, digits: int | N
     def members(beliefs: Beliefs | None) -> list[str]:
         if beliefs is None:
             return []
-        rows = len(beliefs.each[0].weights) if beliefs.each else 1
+        rows = beliefs.rows
         pairs = zip(text.posteriors(beliefs.each, rows), text.summaries(beliefs.each, rows), strict=True)
         return [f'"posterior": {posterior}, "summary": {summary}' for posterior, summary in pairs]
 
@@ -22,8 +23,8 @@ def write_tree(terminal: Terminal, heading: Heading, tree: Tree, digits: int | N
     beliefs = [members(level.beliefs) for level in tree.levels]
     impossible = '"posterior": null, "summary": null'
     quoted = {word: text.value(word) for level in tree.levels for word in (level.variable, *level.outcomes)}
-    frame = {"title": heading.problem.title or None, "method": heading.method, "source": heading.source}
-    certain = text.numbers(tree.root.each[0].weights.ones(1))[0]
+    frame = {"title": heading.problem.title or None, "method": tree.method, "source": heading.source}
+    certain = text.numbers(numbers_for(tree.is_exact).ones(1))[0]
     parts = [
         text.value({**frame, "warnings": list(warnings)})[:-1],
         f', "observation": null, "probability": {certain}, {members(tree.root)[0]}, "children": [',

@@ -8,6 +8,7 @@ import shutil
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -231,7 +232,7 @@ def test_a_file_is_not_counted_twice(bayes):
     [
         (lambda text: text[:-20], "damaged"),
         (lambda text: text.replace(b'"count":1', b'"count":2'), "damaged"),
-        (lambda text: text.replace(b'"version": 1', b'"version": 2'), "upgrade bayes"),
+        (lambda text: text.replace(b'"version": 2', b'"version": 3'), "upgrade bayes"),
         (lambda _: b"outcome\nvanilla\n", "not a state"),
         (lambda _: b'{"format": 3}', "not a state"),
         (lambda _: b"\x80\x04\x95", "not a state"),
@@ -317,3 +318,16 @@ def test_states_of_the_first_format_open_whole(bayes):
     assert groups["South"]["log_evidence"] == pytest.approx(math.log(sum(south)))
     observation = "g=a,k=1,side=up,mood=calm,die>1,t=1/2,size=3,day=2020-03-01,ball=red"
     assert numbers(resumed("forms").json) == numbers(bayes("run", "forms.yaml", observation, "--format", "json").json)
+
+
+def test_states_of_the_second_format_open_whole(bayes):
+    shutil.copytree(FIXTURES / "2", bayes.folder, dirs_exist_ok=True)
+    summary = bayes("run", "sums.yaml", "--state", "sums.json", "--format", "json").json["summary"]
+    x = np.arange(3000) / 1000
+    design = np.column_stack([x**0, x])
+    means = np.linalg.solve(design.T @ design + np.diag([1 / 4, 1 / 9]), design.T @ np.sin(9 * x))
+    assert [summary[name]["mean"] for name in "ab"] == pytest.approx(means, rel=1e-10)
+    assert summary["rate"]["mean"] == pytest.approx((2 + 6000) / (1 + (1 + x).sum()), rel=1e-12)
+    centres = np.linspace(-60, 60, 24001)
+    weights = stats.norm(0, 5).pdf(centres) * stats.cauchy.pdf(1, centres) * stats.cauchy.pdf(4, centres)
+    assert summary["centre"]["mean"] == pytest.approx(np.average(centres, weights=weights), rel=1e-8)

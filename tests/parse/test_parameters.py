@@ -100,8 +100,6 @@ def test_labels_of_parameters_in_formulas(bayes):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("Beta(2, 2)", ["continuous", "values"]),
-        ("{prior: Beta(2, 2)}", ["continuous", "prior: Beta(2, 2)"]),
         ("5", ["expected values"]),
         ("10..1", ["no values"]),
         ("0..1 step 0", ["no values"]),

@@ -1,0 +1,136 @@
+"""A posterior as weighted points, for a law that is to be taken at many rows of covariates. It serves every engine."""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import default_rng
+
+from bayescli.engines.continuous.coordinates import Spots, cells_at, taken
+from bayescli.engines.continuous.engine import MixedPosterior
+from bayescli.engines.continuous.forms import normal_form
+from bayescli.engines.continuous.integral import cell_of
+from bayescli.engines.continuous.marginals import Blended
+from bayescli.engines.continuous.regression import Regression
+from bayescli.engines.enumeration import Enumeration
+from bayescli.engines.network import Sampler
+from bayescli.engines.posterior import Posterior
+from bayescli.model.axes import Array, Axis, in_order
+from bayescli.model.cells import Cells
+from bayescli.model.distributions import Distribution, FamilyAt
+from bayescli.model.families import FAMILIES
+from bayescli.model.formula import Field, Formula
+from bayescli.model.weights import Floats, Logs
+
+_MOST_POINTS = 400_000
+_DRAWS = 100_000
+Fields = Mapping[Field, Array]  # each is [row, 1]
+
+
+class Normals(NamedTuple):
+    """[row, point]: given a point, the mean of a normal law is itself normal."""
+
+    mean: Floats
+    variance: Floats  # of that mean
+    sd: Floats  # about it
+
+
+class Cloud:
+    """A regression's weights have no points: at each point of its other unknowns, they are integrated out exactly."""
+
+    def __init__(
+        self, engine: Enumeration, posterior: Posterior, law: Formula, negligible: float, focus: Axis | None = None
+    ) -> None:
+        """Points up to a `negligible` total are left out. With a `focus`, only that share of a simplex counts."""
+        self._engine, self._law = engine, law
+        solution = posterior.solutions[0].including(law.axes) if isinstance(posterior, MixedPosterior) else None
+        blocks = solution.blocks_of(law.axes) if solution else []
+        network = solution.posterior.network if solution else posterior.network
+        regressions = [one for one in blocks if isinstance(one, Regression) and not law.axes.isdisjoint(one.weights)]
+        self.form = form = normal_form(law) if regressions else None
+        is_linear = form and all(form.scale.axes.isdisjoint(one.weights) for one in regressions)
+        discrete = in_order(
+            {axis for axis in law.axes if not axis.is_continuous}.union(*(one.parents for one in blocks))
+        )
+        logs = network.joint(discrete).logs().ravel()
+        kept = _weighty(logs, negligible)
+        spots: Spots = dict(
+            zip(discrete, np.unravel_index(kept, [axis.size for axis in discrete]) if discrete else (), strict=True)
+        )
+        logs, self.is_simulated = logs[kept], bool(regressions and not is_linear)
+        for block in blocks:
+            nodes = None if self.is_simulated else block.nodes(focus)
+            self.is_simulated = nodes is None or len(logs) * len(nodes.owners) > _MOST_POINTS * (nodes.owners[-1] + 1)
+            if nodes is None or self.is_simulated:
+                break
+            cells = np.broadcast_to(cell_of(block.parents, spots), len(logs))
+            firsts, counts = (
+                nodes.owners.searchsorted(cells),
+                np.bincount(nodes.owners, minlength=cells.max() + 1)[cells],
+            )
+            old = np.repeat(np.arange(len(logs)), counts)
+            new = np.arange(len(old)) + np.repeat(firsts - counts.cumsum() + counts, counts)
+            kept = _weighty(logs := logs[old] + nodes.log_weights[new], negligible)
+            spots, logs = taken(spots, old[kept]) | taken(nodes.spots, new[kept]), logs[kept]
+        if self.is_simulated:
+            random = default_rng(0)
+            spots, logs, self.form = Sampler(network, discrete).draw(random, _DRAWS), np.zeros(_DRAWS), None
+            for block in blocks:
+                spots |= block.draw(random, spots, _DRAWS)
+            warning = (
+                f"{law.place}: this law joins too many unknowns to integrate, so it was simulated with {_DRAWS:,} draws"
+            )
+            engine.warnings[warning] = None
+        self._regressions = regressions if self.form else []
+        self._spots, self.log_weights = spots, Logs(logs).normalised().data
+
+    def __len__(self) -> int:
+        return len(self.log_weights)
+
+    def cells(self, fields: Fields) -> Cells:
+        """[row, point]"""
+        return cells_at(self._spots).with_fields(fields)
+
+    def normals(self, fields: Fields, spots: Spots | None = None) -> Normals:
+        """Only where there is a `form`."""
+        form, spots = self.form, self._spots if spots is None else spots
+        assert form is not None
+        cells, rows = cells_at(spots).with_fields(fields), max((len(column) for column in fields.values()), default=1)
+        design = dict(zip([*form.axes, None], form.design(Cells({}).with_fields(fields), rows).T, strict=True))
+        mean, variance = design.pop(None)[:, None], np.zeros((1, 1))
+        for block in self._regressions:
+            forms = np.column_stack([design.pop(axis, np.zeros(rows)) for axis in block.weights])
+            own = {axis: spots[axis] for axis in (*block.integral.axes, *block.parents)}
+            means, variances = block.projected(own, forms)
+            mean, variance = mean + means.T, variance + variances.T
+        mean = sum((column[:, None] * spots[axis] for axis, column in design.items() if axis), mean)
+        return Normals(mean, variance, cells.value(form.known_sd) * cells.value(form.scale))
+
+    def predictive(self, fields: Fields) -> Distribution:
+        """[row]"""
+        if self.form is None:
+            cells = self.cells(fields)
+            law = self._engine.likelihoods.laws.at(self._law, cells, predicts=True)
+            possible = self._engine.checked(self._law, cells, law.possibility()).broadcast(cells.shape)
+            if possible.is_positive().all():
+                return Blended(law, self.log_weights)
+            return Blended(law, Logs(possible.data + self.log_weights).normalised().data)
+        (block, *others), family = self._regressions, FAMILIES["LogNormal" if self.form.is_log else "Normal"]
+        is_closed = not others and block.typical is not None and block.typical.keys() == self._spots.keys()
+        is_closed = is_closed and (not block.degrees or (block.has_scale(self.form.scale) and not self.form.is_log))
+        mean, variance, sd = self.normals(fields, block.typical if is_closed else None)
+        arguments = np.broadcast_arrays(mean, np.sqrt(variance + sd**2))
+        if not is_closed:
+            return Blended(FamilyAt(family, arguments, False), self.log_weights)
+        degrees = [np.array([block.degrees])] if block.degrees else []
+        return FamilyAt(
+            FAMILIES["StudentT"] if degrees else family, [*degrees, *(one[:, 0] for one in arguments)], False
+        )
+
+
+def _weighty(logs: Floats, negligible: float) -> Array:
+    order = np.argsort(logs) if len(logs) < _MOST_POINTS else None
+    if order is None:
+        return np.flatnonzero(logs > math.log(negligible) - math.log(len(logs)))
+    return np.sort(order[np.exp(logs[order]).cumsum() > negligible])

@@ -1,0 +1,158 @@
+"""Several models of the same observations, side by side."""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from bayescli.answers.points import UndefinedError
+from bayescli.answers.run import Run
+from bayescli.answers.scores import Score, score
+from bayescli.data.tally import Tally
+from bayescli.engines.laws import is_discrete
+from bayescli.model.errors import InputError, UntrustedError, counted, listed, quoted, whole_file
+from bayescli.model.labels import label_key
+from bayescli.model.problem import YES, Evidence, Fact, Outcome, Problem, Variable
+from bayescli.model.weights import Floats, Logs
+
+_SAME_DATA = "models can be compared only on the same observations: give them all the same file with --data"
+
+
+class Observed(NamedTuple):
+    """One variable's values, whatever the covariates and however the model spells them."""
+
+    labels: Counter[Hashable]
+    numbers: Floats  # [distinct, value or count]
+    is_discrete: bool | None  # None for a bare formula
+
+    @property
+    def size(self) -> int:
+        return self.labels.total() + int(self.numbers[:, 1].sum())
+
+
+class Candidate(NamedTuple):
+    path: str
+    title: str
+    method: str
+    observations: int
+    log_evidence: float  # NaN under an improper prior
+    scores: dict[str, Score]
+    observed: dict[str, Observed]
+    warnings: Sequence[str]
+
+
+class Comparison(NamedTuple):
+    candidates: Sequence[Candidate]
+    factors: Logs  # [candidate]: against the one with the most evidence
+    probabilities: Logs  # from equal priors
+
+
+def candidate(path: str, problem: Problem, run: Run, warnings: Sequence[str]) -> Candidate:
+    posterior, scores, notes = run.trusted_posterior(), {}, [*warnings, *run.warnings()]
+    for kind in ("waic", "loo"):
+        try:
+            scores[kind] = score(kind, run.engine, posterior)
+        except (UndefinedError, UntrustedError) as error:
+            scores[kind] = Score(math.nan, math.nan)
+            notes.append(f"no {kind}: {error.cause}")
+    log_evidence = float(posterior.evidence.logs()[0])
+    notes += ["its prior is improper, so it has no evidence, and only waic and loo compare the models"] * math.isnan(
+        log_evidence
+    )
+    assert posterior.seen is not None
+    observed = _observed(posterior.seen, problem.model.variables)
+    notes = [*problem.warnings, *(f"{path}: {note}" for note in dict.fromkeys([*notes, *run.engine.warnings]))]
+    return Candidate(path, problem.title, posterior.method, run.observations, log_evidence, scores, observed, notes)
+
+
+def compared(candidates: Sequence[Candidate]) -> Comparison:
+    for other in candidates[1:]:
+        _refuse_unlike(candidates[0], other)
+    if not candidates[0].observations:
+        raise InputError("there are no observations to compare the models on", None, "give a file of them with --data")
+    evidence = Logs(np.array([one.log_evidence for one in candidates]))
+    return Comparison(candidates, evidence / evidence.peak(), evidence.normalised())
+
+
+def _refuse_unlike(first: Candidate, other: Candidate) -> None:
+    ours, theirs = first.observed, other.observed
+    if len(ours) == len(theirs) == 1 and "outcome" in [*ours, *theirs]:  # a table's variable has no name of its own
+        theirs = dict(zip(ours, theirs.values(), strict=True))
+    place = whole_file(other.path)
+    if ours.keys() != theirs.keys():
+        mine, others = (listed(list(one)) or "nothing" for one in (theirs, ours))
+        cause = f"it observes {mine}, and {first.path} observes {others}"
+        remedy = "the observed quantities must be the same: to compare a model of log(y) with one of y, write LogNormal"
+        raise InputError(cause, place, remedy if ours and theirs else _SAME_DATA)
+    for name, own in ours.items():
+        their = theirs[name]
+        if own.size != their.size:
+            cause = f"it has {counted(their.size, 'observation')} of {quoted(name)}, and {first.path} has {own.size:,}"
+            raise InputError(cause, place, f"{_SAME_DATA}; a row is skipped if it lacks a covariate")
+        is_same = own.numbers.shape == their.numbers.shape and np.allclose(own.numbers, their.numbers, 1e-13, 0)
+        if own.labels != their.labels or not is_same:
+            raise InputError(f"its observations of {quoted(name)} differ from those of {first.path}", place, _SAME_DATA)
+        if {own.is_discrete, their.is_discrete} == {True, False}:
+            kinds = ("a density", "a probability")[:: 1 if own.is_discrete else -1]
+            cause = f"it gives the observed {quoted(name)} {kinds[0]}, and {first.path} gives it {kinds[1]}"
+            raise InputError(cause, place, "use families that are all discrete, or all continuous")
+
+
+def _observed(tally: Tally, variables: Sequence[Variable]) -> dict[str, Observed]:
+    labels: dict[int | None, Counter[Hashable]] = {}
+    numbers: dict[int | None, list[Floats]] = {}
+    for fact, count in tally.counts.items():
+        at = None if isinstance(fact, Evidence) else fact.variable
+        _add(
+            fact, count, tally, variables, labels.setdefault(at, Counter()), numbers.setdefault(at, [np.zeros((0, 2))])
+        )
+    if tally.summed_evidence:
+        labels.setdefault(None, Counter())["evidence"] += tally.summed_evidence
+    observed = {}
+    for at, own in labels.items():
+        values, counts = np.vstack(numbers.get(at, [np.zeros((0, 2))])).T
+        distinct, which = np.unique(values, return_inverse=True)
+        law = None if at is None else variables[at].law
+        is_bare = law is None or any(
+            part.op == "density" and len(part.args) == 1 and not part.value[1] for part in law.cases()
+        )
+        name = "evidence with its own likelihood" if at is None else label_key(variables[at].name)
+        observed[name] = Observed(
+            own,
+            np.column_stack([distinct, np.bincount(which, counts)]),
+            None if is_bare or not law else is_discrete(law),
+        )
+    return observed
+
+
+def _add(
+    fact: Fact,
+    count: int,
+    tally: Tally,
+    variables: Sequence[Variable],
+    labels: Counter[Hashable],
+    numbers: list[Floats],
+) -> None:
+    if isinstance(fact, Evidence):
+        labels["evidence"] += count
+    elif isinstance(fact, Outcome) or not fact.ends:
+        variable = variables[fact.variable]
+        assert variable.outcomes is not None
+        positions = [fact.value] if isinstance(fact, Outcome) else sorted(fact.outcomes)
+        names = [
+            str(int(at == YES)) if variable.is_event else label_key(variable.outcomes.names[at]) for at in positions
+        ]
+        with suppress(ValueError):
+            (name,) = names
+            numbers.append(np.array([[float(name), count]]))
+            return
+        labels[frozenset(names)] += count
+    else:
+        rows, counts = tally.distinct(fact)
+        if fact.ends == "=":
+            numbers.append(np.column_stack([rows[:, 0], counts]).astype(float))
+        for ends, times in zip(rows[:, :2].tolist(), counts.tolist(), strict=True) if fact.ends != "=" else ():
+            labels[fact.ends, *ends] += times

@@ -1,0 +1,60 @@
+"""`bayes compare`"""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from bayescli.answers.compare import candidate, compared
+from bayescli.answers.feed import Feed
+from bayescli.answers.run import Run
+from bayescli.cli.loading import read_settings, refuse_unused
+from bayescli.cli.progress import reading_progress
+from bayescli.cli.talk import csv_output, warn
+from bayescli.data.sources import SourceOptions
+from bayescli.engines.choice import engine_for
+from bayescli.model.errors import InputError, whole_file
+from bayescli.parse.files import read_source
+from bayescli.parse.problem import read_problem
+from bayescli.render import compare_output
+from bayescli.render.terminal import Terminal
+
+
+def compare_models(
+    paths: Sequence[str], settings: Sequence[str], options: SourceOptions, output: str, digits: int | None
+) -> None:
+    if len(paths) < 2:
+        raise InputError(
+            "a comparison needs two problem files or more", None, "for one, ask `bayes run` for waic or loo"
+        )
+    if stream := next(
+        (
+            path
+            for path in options.data
+            if path == "-" or (os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)))
+        ),
+        None,
+    ):
+        raise InputError(
+            f"each model reads the data in its turn, and {stream} can be read only once", None, "save it as a file"
+        )
+    overrides = read_settings(settings)
+    problems = [read_problem(read_source(path), overrides, options.skip_invalid) for path in paths]
+    refuse_unused(overrides, (name for problem in problems for name in problem.model.constants))
+    candidates = []
+    for path, problem in zip(paths, problems, strict=True):
+        try:
+            run = Run(engine_for(problem.model, method=options.method), keeps_rows=True)
+            with Feed(problem, options, run.ledgers) as feed, reading_progress(feed.sources):
+                feed.absorb_all()
+                candidates.append(candidate(path, problem, run, feed.warnings()))
+        except InputError as error:
+            error.place = error.place or whole_file(path)
+            raise
+    comparison = compared(candidates)
+    if output == "csv":
+        compare_output.write_csv(csv_output(), comparison, digits)
+    else:
+        (compare_output.write_json if output == "json" else compare_output.write_table)(
+            Terminal(sys.stdout), comparison, digits
+        )
+    warn(warning for one in candidates for warning in one.warnings)

@@ -1,0 +1,1 @@
+"""Unknowns with no list of values: closed forms, linear regression and quadrature."""

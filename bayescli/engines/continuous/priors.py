@@ -1,0 +1,112 @@
+"""The prior of a continuous unknown, or of a discrete one that depends on a continuous one."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from numpy.random import Generator
+
+from bayescli.engines.continuous.coordinates import Coordinate, Spots, cells_at, count_of, taken
+from bayescli.engines.continuous.lines import Values
+from bayescli.engines.continuous.nesting import Cut, Dimension, Nest
+from bayescli.engines.continuous.search import Search
+from bayescli.engines.faults import formula_fault, invalid_at
+from bayescli.engines.unknowns import prior_weights
+from bayescli.model.axes import Axes, Axis, Interval, in_order
+from bayescli.model.cells import Cells
+from bayescli.model.errors import InputError
+from bayescli.model.formula import Formula, call, value_of
+from bayescli.model.solving import cuts
+from bayescli.model.weights import Floats
+
+
+class Prior:
+    def __init__(self, axis: Axis, formula: Formula | None) -> None:
+        self.axis, self.formula = axis, formula
+        self.parents: Axes = in_order(formula.axes - {axis}) if formula else ()
+        self.family = formula.value.name if formula and formula.op == "family" else ""
+        self.is_dirichlet = bool(formula and formula.op == "dirichlet")
+        self.is_cut = isinstance(axis.domain, Interval) and axis.domain.is_cut
+        self._is_endless = False
+
+    @property
+    def is_proper(self) -> bool:
+        """With parents, that is known only once it has been used."""
+        if self.formula is None:
+            return math.isfinite(self._span)
+        if self.family or self.is_dirichlet or not self.axis.is_continuous:
+            return True
+        return not self._is_endless if self.parents else bool(self._own_total[0] < np.inf)
+
+    @property
+    def _span(self) -> float:
+        low, high = Coordinate.of(self.axis)
+        return high - low
+
+    def log_at(self, cells: Cells) -> Floats:
+        """An improper one is taken as it is written."""
+        axis, formula = self.axis, self.formula
+        if formula is None:
+            return np.full(1, -math.log(self._span) if self.is_proper else 0.0)
+        logs = prior_weights(axis, formula, cells, value_of(axis)).data
+        if not axis.is_continuous:  # the network has equal priors for it, which these replace
+            every = Cells({**cells.positions, axis: np.arange(axis.size)[:, None]})
+            total = prior_weights(axis, formula, every, value_of(axis)).broadcast(every.shape).sum(0).data
+            return np.asarray(np.where(total > -np.inf, logs - total, total) + math.log(axis.size))
+        if self.family:
+            low, high = (np.array([end]) for end in Coordinate.of(axis))
+            total = cells.family(formula).between(low, high, "[]").data if self.is_cut else np.zeros(1)
+        else:
+            total = self._log_total({parent: cells.positions[parent].ravel() for parent in self.parents})
+        return np.where(logs == -np.inf, logs, logs - np.where(total == np.inf, 0.0, total))
+
+    def fault(self, cell: Cells) -> InputError | None:
+        assert self.formula is not None
+        fault = cell.family(self.formula).fault() if self.family else formula_fault(self.formula, cell)
+        is_far = any(not 1e-20 < abs(values[0]) < 1e20 for axis, values in cell.positions.items() if axis.is_continuous)
+        return invalid_at(cell, fault, self.formula.place) if fault and ("negative" in fault or not is_far) else None
+
+    def cuts(self, axis: Axis) -> Iterator[Cut]:
+        if self.formula:
+            ends = self.formula.args if self.family == "Uniform" and self.parents else ()
+            conditions = [self.formula, *(call("<", value_of(self.axis), end) for end in ends)]
+            yield from (Cut(cut) for condition in conditions for cut in cuts(condition, axis)[0] if not cut.fields)
+
+    def guesses(self, random: Generator, spots: Spots, count: int) -> Floats:
+        """Draws, where those are easy; otherwise NaN."""
+        if self.formula and self.family and spots.keys() >= set(self.parents):
+            return Cells(spots).family(self.formula).draw(random, (count,))
+        low, high = Coordinate.of(self.axis)
+        return random.uniform(low, high, count) if math.isfinite(self._span) else np.full(count, np.nan)
+
+    def _log_total(self, parents: Spots) -> Floats:
+        """Of a formula, for each value of its parents."""
+        if not parents:
+            return self._own_total
+        distinct, firsts, which = np.unique(np.column_stack([*parents.values()]), True, True, axis=0)
+        no_peaks = np.zeros(1), np.ones(1), np.zeros((1, 0))
+        nest = Nest([Dimension(self.axis, lambda _: no_peaks, list(self.cuts(self.axis)))], self._unscaled)
+        totals = nest.totals(taken(parents, firsts), np.full((len(distinct), 1), -np.inf)).logs[:, 0]
+        self._is_endless |= bool((totals == np.inf).any())
+        return np.zeros(1) if self._is_endless else np.asarray(totals[which.ravel()])
+
+    @cached_property
+    def _own_total(self) -> Floats:
+        from bayescli.engines.continuous.integral import Integral
+
+        search = Search((self.axis,), {}, 1, lambda random, _, count: {self.axis: self.guesses(random, {}, count)}, 1)
+        integral = Integral((self.axis,), (), lambda spots: self._unscaled(spots).logs[:, 0], search, self.cuts)
+        total = integral.log_masses_or_infinity()
+        if total[0] == -np.inf and self.formula:
+            raise invalid_at(Cells({}), f"it is 0 for every value of {self.axis.name}", self.formula.place)
+        return total
+
+    def _unscaled(self, spots: Spots) -> Values:
+        assert self.formula is not None
+        logs = np.broadcast_to(cells_at(spots).weight(self.formula).data, (1, count_of(spots)))[0]
+        if (is_nan := np.isnan(logs)).any():
+            middle = np.flatnonzero(is_nan)[np.abs(np.log(np.abs(spots[self.axis][is_nan]))).argmin()]
+            if error := self.fault(Cells(taken(spots, [middle]))):
+                raise error
+        return Values.of(np.where(logs < np.inf, logs, -np.inf))
