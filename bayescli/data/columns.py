@@ -39,6 +39,15 @@ def _values(array: pa.Array, kind: type, null: float = 0) -> Array:
     return np.where(_bits(validity, array), values, kind(null)) if array.null_count else values
 
 
+def _all_floats(texts: pa.Array) -> Floats | None:
+    """Arrow goes on to the end after a cell has failed, and slowly, so a few are tried first."""
+    try:
+        texts[:100].cast(pa.float64())
+        return _values(texts.cast(pa.float64()), np.float64, np.nan)
+    except pa.ArrowInvalid:
+        return None
+
+
 def _arrow(kind: pa.DataType, size: int, is_valid: Mask | None, *parts: Any) -> pa.Array:
     validity = None if is_valid is None else pa.py_buffer(np.packbits(is_valid, bitorder="little"))
     return pa.Array.from_buffers(kind, size, [validity, *map(pa.py_buffer, parts)])
@@ -108,13 +117,12 @@ class Column:
         has_point = None if notation.point == "decimal" else _values(compute.match_substring(array, "."), bool)
         if notation.comma == "decimal":
             array = compute.replace_substring(array, ",", ".")
-        array = compute.ascii_trim_whitespace(array)
-        try:
-            values = _values(array.cast(pa.float64()), np.float64, np.nan)
-        except pa.ArrowInvalid:
+        if (values := _all_floats(array)) is None:
+            values = _all_floats(array := compute.ascii_trim_whitespace(array))
+        if values is None:
             is_plain = compute.match_substring_regex(array, f"^[-+]?{DECIMAL}$")
             values = np.full(len(array), np.nan)
-            values[_values(is_plain, bool)] = _values(array.filter(is_plain).cast(pa.float64()), np.float64)
+            values[_values(is_plain, bool)] = _all_floats(array.filter(is_plain))
         return values if has_point is None else np.where(has_point, np.nan, values)
 
     def date_parts(self, part: str, is_day_first: bool | None) -> Floats:

@@ -75,10 +75,14 @@ def _regular(data: bytes, layout: Layout) -> dict[str, Column] | None:
         return None
     if not table.num_rows:
         return None
-    columns = {int(name): Column(table[name].combine_chunks()) for name in used}
+    columns = {int(name): Column(_in_one_piece(table[name])) for name in used}
     if extra and columns[width].distinct[0] != [""]:  # only a separator at the end of each row
         return None
     return {name: columns[at] for name, at in layout.columns.items()}
+
+
+def _in_one_piece(column: pa.ChunkedArray) -> pa.Array:
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()  # that would copy even one
 
 
 def _rows(block: Block, layout: Layout) -> Iterator[tuple[int, list[str]]]:

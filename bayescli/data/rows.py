@@ -162,7 +162,7 @@ class RowReader:
                 needs = [fields[need] for need in self._variables[fact.variable].needs if not need.is_label]
                 columns += [fields[fact.variable].numbers[rows, : fact.width - len(needs)]]
                 columns += [need.numbers[rows, :1] for need in needs]
-        return np.hstack(columns) if columns else np.zeros((1, 0))
+        return np.vstack([one.T for one in columns]).T if columns else np.zeros((1, 0))  # each column in one piece
 
     def _error(self, table: Table, row: int, is_bad: bool) -> InputError:
         """The row is read again with its true places, and the first fault is the one reported."""

@@ -8,7 +8,7 @@ import numpy as np
 from bayescli.model.axes import Array
 from bayescli.model.weights import Floats
 
-_NUMBERS_AT_ONCE = 1 << 15
+_NUMBERS_AT_ONCE = 1 << 12
 
 
 class Statistics(NamedTuple):
@@ -30,4 +30,6 @@ def triangle(rows: Floats) -> Floats:
     step = max(8 * rows.shape[1], _NUMBERS_AT_ONCE // rows.shape[1])
     if len(rows) <= step:
         return factor_r(rows)
-    return triangle(np.vstack([triangle(rows[start : start + step]) for start in range(0, len(rows), step)]))
+    whole = len(rows) // step * step
+    blocks = factor_r(rows[:whole].reshape(-1, step, rows.shape[1]))
+    return triangle(np.vstack([blocks.reshape(-1, rows.shape[1]), rows[whole:]]))
