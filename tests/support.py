@@ -108,3 +108,12 @@ def read_until(stream, text):
 def send(process, text):
     process.stdin.write(text.encode())
     process.stdin.flush()
+
+
+def near(expected, within=1e-9):
+    return pytest.approx(expected, rel=within, abs=within * 1e-3)
+
+
+def csv_text(**columns):
+    rows = zip(*(np.asarray(column).tolist() for column in columns.values()), strict=True)
+    return "".join(",".join(map(str, row)) + "\n" for row in [columns, *rows])

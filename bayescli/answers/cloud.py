@@ -1,17 +1,18 @@
 """A posterior as weighted points, for a law that is to be taken at many rows of covariates. It serves every engine."""
 
-import math
+import copy
 from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import default_rng
 
-from bayescli.engines.continuous.coordinates import Spots, cells_at, taken
+from bayescli.answers.thinning import matched, sampled
+from bayescli.engines.continuous.coordinates import Coordinate, Spots, cells_at, taken
 from bayescli.engines.continuous.engine import MixedPosterior
 from bayescli.engines.continuous.forms import normal_form
 from bayescli.engines.continuous.integral import cell_of
-from bayescli.engines.continuous.marginals import Blended
+from bayescli.engines.continuous.marginals import Blended, NormalMixture
 from bayescli.engines.continuous.regression import Regression
 from bayescli.engines.enumeration import Enumeration
 from bayescli.engines.network import Sampler
@@ -23,9 +24,14 @@ from bayescli.model.families import FAMILIES
 from bayescli.model.formula import Field, Formula
 from bayescli.model.weights import Floats, Logs
 
-_MOST_POINTS = 400_000
+_MOST_JOINED = 6_000_000
 _DRAWS = 100_000
 Fields = Mapping[Field, Array]  # each is [row, 1]
+
+
+class Detail(NamedTuple):
+    negligible: float  # the lightest points are left out, up to this total
+    most_nodes: int  # of integrals; past that, a sample stands for the lighter ones
 
 
 class Normals(NamedTuple):
@@ -40,9 +46,10 @@ class Cloud:
     """A regression's weights have no points: at each point of its other unknowns, they are integrated out exactly."""
 
     def __init__(
-        self, engine: Enumeration, posterior: Posterior, law: Formula, negligible: float, focus: Axis | None = None
+        self, engine: Enumeration, posterior: Posterior, law: Formula, detail: Detail, focus: Axis | None = None
     ) -> None:
-        """Points up to a `negligible` total are left out. With a `focus`, only that share of a simplex counts."""
+        """With a `focus`, only that share of a simplex counts."""
+        negligible = detail.negligible
         self._engine, self._law = engine, law
         solution = posterior.solutions[0].including(law.axes) if isinstance(posterior, MixedPosterior) else None
         blocks = solution.blocks_of(law.axes) if solution else []
@@ -59,9 +66,10 @@ class Cloud:
             zip(discrete, np.unravel_index(kept, [axis.size for axis in discrete]) if discrete else (), strict=True)
         )
         logs, self.is_simulated = logs[kept], bool(regressions and not is_linear)
+        self.sampled_weight = 0.0  # of each point that stands for others
         for block in blocks:
             nodes = None if self.is_simulated else block.nodes(focus)
-            self.is_simulated = nodes is None or len(logs) * len(nodes.owners) > _MOST_POINTS * (nodes.owners[-1] + 1)
+            self.is_simulated = nodes is None or len(logs) * len(nodes.owners) > _MOST_JOINED * (nodes.owners[-1] + 1)
             if nodes is None or self.is_simulated:
                 break
             cells = np.broadcast_to(cell_of(block.parents, spots), len(logs))
@@ -72,7 +80,11 @@ class Cloud:
             old = np.repeat(np.arange(len(logs)), counts)
             new = np.arange(len(old)) + np.repeat(firsts - counts.cumsum() + counts, counts)
             kept = _weighty(logs := logs[old] + nodes.log_weights[new], negligible)
-            spots, logs = taken(spots, old[kept]) | taken(nodes.spots, new[kept]), logs[kept]
+            logs = logs[kept]
+            if len(kept) > detail.most_nodes:
+                chosen, logs, self.sampled_weight = sampled(logs, detail.most_nodes)
+                kept = kept[chosen]
+            spots = taken(spots, old[kept]) | taken(nodes.spots, new[kept])
         if self.is_simulated:
             random = default_rng(0)
             spots, logs, self.form = Sampler(network, discrete).draw(random, _DRAWS), np.zeros(_DRAWS), None
@@ -87,6 +99,31 @@ class Cloud:
 
     def __len__(self) -> int:
         return len(self.log_weights)
+
+    def reduced(self, degree: int) -> "Cloud | None":
+        """A few points for smooth functions, which are nearly polynomials of that degree."""
+        if not all(axis.domain.is_numeric for axis in self._spots):
+            return None
+        columns = [
+            Coordinate.of(axis).position(own) if axis.is_continuous else axis.domain.floats[own]
+            for axis, own in self._spots.items()
+        ]
+        points = np.column_stack(columns)
+        if not np.isfinite(points).all() or (found := matched(points, self.log_weights, degree)) is None:
+            return None
+        few = copy.copy(self)
+        few._spots, few.log_weights = taken(self._spots, found[0]), found[1]
+        return few
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether the prediction is a normal or Student's t, whatever the number of points."""
+        if self.form is None or len(self._regressions) > 1:
+            return False
+        (block,) = self._regressions
+        if block.typical is None or block.typical.keys() != self._spots.keys():
+            return False
+        return not block.degrees or (block.has_scale(self.form.scale) and not self.form.is_log)
 
     def cells(self, fields: Fields) -> Cells:
         """[row, point]"""
@@ -116,12 +153,12 @@ class Cloud:
             if possible.is_positive().all():
                 return Blended(law, self.log_weights)
             return Blended(law, Logs(possible.data + self.log_weights).normalised().data)
-        (block, *others), family = self._regressions, FAMILIES["LogNormal" if self.form.is_log else "Normal"]
-        is_closed = not others and block.typical is not None and block.typical.keys() == self._spots.keys()
-        is_closed = is_closed and (not block.degrees or (block.has_scale(self.form.scale) and not self.form.is_log))
-        mean, variance, sd = self.normals(fields, block.typical if is_closed else None)
+        block, family = self._regressions[0], FAMILIES["LogNormal" if self.form.is_log else "Normal"]
+        mean, variance, sd = self.normals(fields, block.typical if self.is_closed else None)
         arguments = np.broadcast_arrays(mean, np.sqrt(variance + sd**2))
-        if not is_closed:
+        if not (self.is_closed or self.form.is_log):
+            return NormalMixture(arguments[0], arguments[1], self.log_weights)
+        if not self.is_closed:
             return Blended(FamilyAt(family, arguments, False), self.log_weights)
         degrees = [np.array([block.degrees])] if block.degrees else []
         return FamilyAt(
@@ -130,7 +167,5 @@ class Cloud:
 
 
 def _weighty(logs: Floats, negligible: float) -> Array:
-    order = np.argsort(logs) if len(logs) < _MOST_POINTS else None
-    if order is None:
-        return np.flatnonzero(logs > math.log(negligible) - math.log(len(logs)))
-    return np.sort(order[np.exp(logs[order]).cumsum() > negligible])
+    ranked = np.sort(logs)
+    return np.flatnonzero(logs >= ranked[np.exp(ranked).cumsum().searchsorted(negligible)])

@@ -5,27 +5,39 @@ from fractions import Fraction
 
 import numpy as np
 
-from bayescli.answers.cloud import Cloud, Fields
+from bayescli.answers.cloud import Cloud, Detail, Fields
+from bayescli.answers.continuous.summaries import zeroed
 from bayescli.answers.points import UndefinedError
 from bayescli.answers.queries import answer
 from bayescli.engines.continuous.inverses import quantiles
+from bayescli.engines.continuous.linear import degree, is_unknown
+from bayescli.engines.continuous.marginals import NormalMixture
 from bayescli.engines.enumeration import Enumeration
 from bayescli.engines.laws import is_discrete
 from bayescli.engines.posterior import Posterior
 from bayescli.model.distributions import Distribution
 from bayescli.model.errors import InputError, UntrustedError, quoted
-from bayescli.model.formula import Field, Formula, field, number, table
+from bayescli.model.formula import Field, Formula, field, number, table, value_of
 from bayescli.model.problem import YES, Variable
 from bayescli.model.queries import Query
 from bayescli.model.threads import BLOCK
 from bayescli.model.weights import Floats
 
 STATISTICS = ("mean", "sd", "low", "high")
-_NEGLIGIBLE = 1e-9
+_DETAIL = Detail(1e-9, 60_000)
+_DEGREES = (3, 5, 8, 12, 18, 28)
+_CLOSE, _CLOSE_TO_A_SAMPLE = 3e-6, 3e-5  # in sds
+_PROBES = 4
+_FEWEST_ROWS = 20
+_WORTH_REDUCING = 500_000  # rows times points
 
 
 def column_names(variable: Variable) -> Sequence[str]:
     return variable.outcomes.names if variable.outcomes and not variable.is_bernoulli else STATISTICS
+
+
+def _count(fields: Fields) -> int:
+    return max((len(column) for column in fields.values()), default=1)
 
 
 class Forecast:
@@ -41,7 +53,8 @@ class Forecast:
         self._law = engine.unknowns.bind(variable.law, labels)
         is_discrete(self._law)
         self._levels = np.array([[float(1 - level) / 2], [float(1 + level) / 2]])
-        self._cloud = Cloud(engine, posterior, self._law, _NEGLIGIBLE) if not self._shares else None
+        self._cloud = Cloud(engine, posterior, self._law, _DETAIL) if not self._shares else None
+        self._reduced: dict[int, Cloud | None] = {}
         self._limits: list[float | None] | None = None
 
     @property
@@ -57,21 +70,38 @@ class Forecast:
 
     def at(self, fields: Fields) -> Floats:
         """[column, row]"""
-        count = max((len(column) for column in fields.values()), default=1)
+        count = _count(fields)
         if self._cloud is None:
             return np.array([[self._asked("mean", one, {})] for one in self._indicators()])
-        step = max(1, 2 * BLOCK // len(self._cloud))
-        pieces = ({name: column[at : at + step] for name, column in fields.items()} for at in range(0, count, step))
-        columns = np.hstack(
-            [
-                self._columns(self._cloud.predictive(piece), min(step, count - at * step))
-                for at, piece in enumerate(pieces)
-            ]
-        )
+        is_long = count > _FEWEST_ROWS and count * len(self._cloud) > _WORTH_REDUCING and not self._cloud.is_closed
+        columns = self._table(self._enough_for(self._cloud, fields) if is_long else self._cloud, fields)
         if not self._variable.outcomes and self._engine.model.has_continuous:
             for row, limit in zip(columns, self._missing_moments(fields), strict=False):
                 row[:] = row if limit is None else limit
         return columns
+
+    def _table(self, cloud: Cloud, fields: Fields) -> Floats:
+        count, step = _count(fields), max(1, BLOCK // (1 if cloud.is_closed else len(cloud)))
+        pieces = ({name: column[at : at + step] for name, column in fields.items()} for at in range(0, count, step))
+        return np.hstack([self._columns(cloud.predictive(piece), _count(piece)) for piece in pieces])
+
+    def _enough_for(self, whole: Cloud, fields: Fields) -> Cloud:
+        """The fewest points that agree with the whole cloud on the hardest rows, the extremes, and on a few others."""
+        ends = [find(column) for column in fields.values() for find in (np.argmin, np.argmax)]
+        rows = np.unique([*ends, *np.linspace(0, _count(fields) - 1, _PROBES).astype(int)])
+        probes = {name: column[rows] for name, column in fields.items()}
+        right = self._table(whole, probes)
+        scale = np.sqrt(right * (1 - right))
+        if column_names(self._variable) is STATISTICS:
+            scale = np.fmin(right[1], np.where(right[3] > right[2], right[3] - right[2], np.inf))
+        allowed = scale * (_CLOSE if not whole.sampled_weight else _CLOSE_TO_A_SAMPLE)
+        for order in _DEGREES:
+            if order not in self._reduced:
+                self._reduced[order] = whole.reduced(order)
+            few = self._reduced[order]
+            if few and np.isclose(self._table(few, probes), right, 0, allowed, equal_nan=True).all():
+                return few
+        return whole
 
     def _indicators(self) -> list[Formula]:
         count = len(self._variable.outcomes or ())
@@ -86,10 +116,13 @@ class Forecast:
             columns = [law.chance_of(frozenset([at])).plain() for at in range(len(variable.outcomes))]
         else:
             mean, variance = law.moments()
-            columns = [mean, np.sqrt(variance), *self._ends(law, count)]
+            low, high = self._ends(law, count)
+            columns = [zeroed(mean, low, high), np.sqrt(variance), low, high]
         return np.array([np.broadcast_to(column, count) for column in columns], float)
 
     def _ends(self, law: Distribution, count: int) -> Floats:
+        if isinstance(law, NormalMixture) and count > _FEWEST_ROWS:
+            return law.quick_quantiles(np.broadcast_to(self._levels, (2, count)))
         if (points := law.support()) is None:
             return quantiles(law, np.broadcast_to(self._levels, (2, count)), within=1e-9)
         below = np.array([law.between(np.array([-np.inf]), np.array([point]), "(]").plain() for point in points])
@@ -97,11 +130,22 @@ class Forecast:
 
     def _missing_moments(self, fields: Fields) -> list[float | None]:
         """A sum over points is always finite, so whether the mean and the sd exist is asked of the integrals, once."""
+        if self._limits is None and self._inherits_moments():
+            self._limits = []
         if self._limits is None:
             first = {name: number(float(column[0, 0])) for name, column in fields.items()}
             values = (self._asked(kind, field(self._variable.name), first) for kind in STATISTICS[:2])
             self._limits = [None if np.isfinite(value) else value for value in values]
         return self._limits
+
+    def _inherits_moments(self) -> bool:
+        """A location and a scale that are linear in parameters with sds of their own add no heavy tail."""
+        law = self._law
+        if law.op != "family" or law.value.name not in ("Normal", "StudentT", "Laplace", "Poisson", "Binomial"):
+            return False
+        is_linear = all(degree(arg, is_unknown) <= 1 for arg in law.args) and not any(arg.axes for arg in law.args[:-2])
+        sds = (self._asked("sd", value_of(axis), {}) for axis in law.axes if axis.is_continuous)
+        return is_linear and all(map(np.isfinite, sds))
 
     def _asked(self, kind: str, subject: Formula, given: Mapping[Field, Formula]) -> float:
         query = Query(

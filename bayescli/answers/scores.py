@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayescli.answers.cloud import Cloud
+from bayescli.answers.cloud import Cloud, Detail
 from bayescli.answers.points import UndefinedError
 from bayescli.data.tally import Tally, total
 from bayescli.engines.enumeration import Enumeration
@@ -66,7 +66,8 @@ class _Scorer:
         numbers, counts = rows.distinct(fact) if fact in rows.rows else (None, np.array([rows.counts[fact]]))
         numbers = None if numbers is None else numbers.astype(float)
         is_continuous = self._engine.likelihoods.is_continuous(fact)
-        cloud = Cloud(self._engine, self._posterior, law, 1e-18 if is_continuous else 1e-30, _share_of(fact, law))
+        detail = Detail(1e-18 if is_continuous else 1e-30, 150_000)
+        cloud = Cloud(self._engine, self._posterior, law, detail, _share_of(fact, law))
         # Leaving a row out weighs each point by 1 / its likelihood, which fails if that favours the cloud's thin edge.
         order = cloud.log_weights.argsort()
         fringe = order[np.exp(cloud.log_weights[order]).cumsum() < (1e-8 if is_continuous else 1e-22)]
@@ -101,7 +102,8 @@ class _Scorer:
         if self._leaves_out:
             favoured = weights * Logs(log_inverse)
             whole = favoured.sum()
-            is_sound = np.exp((favoured / whole).data[:, fringe]).sum(1) < 1e-5
+            shares, is_sampled = (favoured / whole).plain(), weights.plain() < 1.001 * cloud.sampled_weight
+            is_sound = (shares[:, fringe].sum(1) < 1e-5) & (np.linalg.norm(shares[:, is_sampled], axis=1) < 3e-4)
             return np.where(is_sound, -whole.data[:, 0], np.nan)
         chances = weights.plain()
         variance = (spread + np.square(mean_log - (mean_log @ chances)[:, None])) @ chances

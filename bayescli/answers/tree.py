@@ -194,9 +194,9 @@ class _Branching:
         if not any(axis.is_continuous for axis in law.axes):
             mixture = Mixture(self._engine, root.network, law)
             return mixture.bounds(), mixture.support()
-        from bayescli.answers.cloud import Cloud
+        from bayescli.answers.cloud import Cloud, Detail
 
-        predictive = Cloud(self._engine, root, law, 1e-9).predictive({})
+        predictive = Cloud(self._engine, root, law, Detail(1e-9, 1000)).predictive({})
         return tuple(float(end[0]) for end in predictive.bounds()), predictive.support()
 
     def children(self, frontier: Posterior) -> tuple[Weights, Posterior]:

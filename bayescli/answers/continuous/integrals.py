@@ -25,7 +25,7 @@ from bayescli.model.axes import Array, Axis, cell_count, helper_axis, in_order, 
 from bayescli.model.cells import Cells
 from bayescli.model.errors import InputError, UntrustedError
 from bayescli.model.formula import Field, Formula, call, position_of, table
-from bayescli.model.weights import Floats, Logs, Weights
+from bayescli.model.weights import Floats, Logs, Mask, Weights
 
 SIMULATED = 1 << 19
 _ROUGH = 128
@@ -263,8 +263,12 @@ class Integrals:
             values = Values.of(log_density, np.zeros((len(log_density), sizes.shape[1] - 1)))
             alive = np.flatnonzero(log_density > -np.inf)
             for some in (alive[start : start + step] for start in range(0, len(alive), step)):
-                logs, values.ratios[some, 1:] = parts(self._at(taken(spots, some), log_density[some], more))
-                values.logs[some, 1:] = logs + log_density[some, None]
+                own = taken(spots, some)
+                logs, ratios = parts(self._at(own, log_density[some], more))
+                if (is_infinite := (logs == np.inf).any(1)).any():  # one point that is right on a pole proves nothing
+                    beside = {axis: self._nudged(axis, column, is_infinite) for axis, column in own.items()}
+                    logs, ratios = parts(self._at(beside, log_density[some], more))
+                values.logs[some, 1:], values.ratios[some, 1:] = logs + log_density[some, None], ratios
             return values
 
         if self.is_simulated:
@@ -281,6 +285,9 @@ class Integrals:
             remedy = "it may not exist, or the formula may jump too often; work from `bayes sample`"
             raise UntrustedError("the integral does not settle as it is refined", None, remedy)
         return totals
+
+    def _nudged(self, axis: Axis, values: Array, which: Mask) -> Array:
+        return values + which * 1e-14 * (self._rough[axis][0] - values) if axis.is_continuous else values
 
     def _log_density(self, spots: Spots) -> Floats:
         """Given the discrete unknowns."""

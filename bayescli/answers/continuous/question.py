@@ -20,6 +20,7 @@ from bayescli.answers.unseen import Need
 from bayescli.answers.values import Values, objects
 from bayescli.engines.continuous.engine import solutions_of
 from bayescli.engines.continuous.inverses import quantiles
+from bayescli.engines.continuous.linear import degree, divisors, is_unknown
 from bayescli.engines.continuous.marginals import Marginal, distribution_of
 from bayescli.engines.continuous.solution import Solution
 from bayescli.engines.enumeration import Enumeration
@@ -29,7 +30,7 @@ from bayescli.engines.unknowns import fixed
 from bayescli.model.axes import Array, Axis
 from bayescli.model.cells import Cells
 from bayescli.model.errors import InputError, quoted
-from bayescli.model.formula import Field, Formula, call, number, value_of
+from bayescli.model.formula import ZERO, Field, Formula, call, number, value_of
 from bayescli.model.queries import Query
 from bayescli.model.weights import Floats, Logs, Weights
 
@@ -114,12 +115,24 @@ class ContinuousQuestion(Question):
     def _mean(self, subject: Formula) -> Array:
         if not self._exact and (marginal := self._marginal(subject)):
             return distribution_of(marginal).moments()[0]
+        if self._passes_a_pole(subject):
+            return np.array([math.nan])
         return super()._mean(subject)
 
     def _covariance(self, first: Formula, second: Formula) -> Array:
         if first is second and not self._exact and (marginal := self._marginal(first)):
             return distribution_of(marginal).moments()[1]
+        if any(map(self._passes_a_pole, {first, second})):
+            return np.array([math.inf if first is second else math.nan])
         return super()._covariance(first, second)
+
+    def _passes_a_pole(self, subject: Formula) -> bool:
+        """A ratio has no mean if its divisor can go through 0, however seldom: too seldom for an integral to notice."""
+        return any(
+            self._masses(call("<", divisor, ZERO)).is_positive().all()
+            for divisor in divisors(subject)
+            if any(axis.is_continuous for axis in divisor.axes) and degree(divisor, is_unknown) < math.inf
+        )
 
     def _tail(self, subject: Formula, op: str, x: float) -> float:
         return float(self._masses(call(op, subject, number(x))).normalised().plain()[0, 0])

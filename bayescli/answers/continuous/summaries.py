@@ -48,7 +48,13 @@ def _alike(marginals: list[Marginal], exact: bool) -> Summary:
     else:
         near = first.weighty_values[:, None] if isinstance(first, Tabulated) else np.linspace(low, high, 17)
         mode = coordinate_of(law).snapped(modes(law, near), 1e-4 * (high - low))
+        mode, mean, median = (zeroed(mode, low, high, 1e-6), zeroed(mean, low, high), zeroed(median, low, high))
     return Summary(mean, root(variance), median, low, high, mode)
+
+
+def zeroed(centre: Array, low: Array, high: Array, within: float = 1e-9) -> Array:
+    """The centre of something symmetric about 0 comes out as a little noise, which would be printed in full."""
+    return np.where(np.abs(centre) < within * np.minimum(-low, high), 0.0, centre)
 
 
 def _mode(closed: Closed) -> object:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from bayescli.data.statistics import factor_r
-from bayescli.engines.continuous.climbing import LONGEST, Peaks, climbed
+from bayescli.engines.continuous.climbing import LONGEST, Height, Peaks, climbed
 from bayescli.engines.continuous.coordinates import Coordinate, Spots, count_of, taken
 from bayescli.engines.continuous.lines import Values
 from bayescli.engines.continuous.marginals import Tabulated
@@ -108,7 +108,11 @@ class Integral:
         # Lower triangles, so that each row tells of one unknown given those before it.
         roots = factor_r(frames[:, :, turn].swapaxes(2, 3)).swapaxes(2, 3)
         aim = partial(self._aim, order, centres[:, :, turn], roots, log_masses)
-        return [Dimension(axis, partial(aim, depth), self._cuts[axis]) for depth, axis in enumerate(order)]
+        looks_far = len(order) == 2 and self._search.is_cheap
+        return [
+            Dimension(axis, partial(aim, depth), self._cuts[axis], looks_far and depth > 0)
+            for depth, axis in enumerate(order)
+        ]
 
     def marginal(self, axis: Axis, chances: Floats) -> Tabulated:
         nest, totals, centres = self._passes[axis]
@@ -133,26 +137,38 @@ class Integral:
         """A point of each cell where its mass is."""
         return self._search.spots(np.arange(self._count), self._peak_table[0][:, 0]) if self.axes else self._cells
 
-    def highest(self, log_density: Callable[[Spots], Floats]) -> tuple[Floats, Spots]:
-        """For each cell, the peak of some density of values that is much like ours. It is NaN if there is none."""
+    def highest(self, log_density: Callable[[Spots], Floats], may_be_level: bool) -> tuple[Floats, Spots]:
+        """For each cell, the peak of some density of values that is much like ours. It is NaN if there is none.
+
+        A likelihood may be level along a ridge. Then two climbs end at the same height, but not at the same place.
+        """
         if not self.axes:
             return log_density(self._cells), self._cells
-        height, start = self._search.height(log_density, is_stretched=False), self._peaks
-        peaks = climbed(
-            height, start._replace(heights=height(start.cells, start.positions)), self._search.limits, 1e-11
-        )
-        peaks = peaks.rows(np.lexsort([-peaks.heights, peaks.cells]))
-        peaks = peaks.rows(np.diff(peaks.cells, prepend=-1) != 0)
-        heights, positions = np.full(self._count, -np.inf), np.zeros((self._count, len(self.axes)))
-        heights[peaks.cells], positions[peaks.cells] = peaks.heights, peaks.positions
+        height = self._search.height(log_density, is_stretched=False)
+        heights, positions = self._summit(height, 0.0)
+        other_heights, others = self._summit(height, 0.6) if may_be_level and self.axes[1:] else (heights, positions)
+        is_tied = np.abs(heights - other_heights) < 1e-8 + 1e-14 * np.abs(heights)
         spots, (centres, frames, _) = self._search.spots(np.arange(self._count), positions), self._peak_table
         for at, axis in enumerate(self.axes):
             coordinate, length = Coordinate.of(axis), np.abs(frames[:, 0, at]).max(1)
             width = length * np.exp(coordinate.log_slope(coordinate.value(centres[:, 0, at])))
             is_lost = np.abs(positions[:, at] - centres[:, 0, at]) > 1e4 * length
             is_lost = is_lost if coordinate.is_free else np.abs(spots[axis]) > 1e20
+            is_lost |= is_tied & (np.abs(coordinate.value(others[:, at]) - spots[axis]) > 0.01 * width)
             spots[axis] = np.where(is_lost, np.nan, coordinate.snapped(spots[axis], 1e-7 * np.minimum(width, 1e300)))
         return heights, spots
+
+    def _summit(self, height: Height, offset: float) -> tuple[Floats, Floats]:
+        """[cell]: its height and position, climbing from about so many sds off our own peaks."""
+        start, limits = self._peaks, self._search.limits
+        moved = (start.positions + offset * start.frames @ 0.7 ** np.arange(len(self.axes))).clip(*limits)
+        start = start._replace(positions=moved, heights=height(start.cells, moved))
+        peaks = climbed(height, start.rows((start.heights > -np.inf) | (not offset)), limits, 1e-11)
+        peaks = peaks.rows(np.lexsort([-peaks.heights, peaks.cells]))
+        peaks = peaks.rows(np.diff(peaks.cells, prepend=-1) != 0)
+        heights, positions = np.full(self._count, -np.inf), np.zeros((self._count, len(self.axes)))
+        heights[peaks.cells], positions[peaks.cells] = peaks.heights, peaks.positions
+        return heights, positions
 
     def draw(self, random: Generator, given: Spots, count: int, steps: int = _METROPOLIS_STEPS) -> Spots:
         """Nodes, drawn by their weights and then spread by a few steps that leave the posterior as it is."""

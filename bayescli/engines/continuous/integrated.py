@@ -115,7 +115,8 @@ class Integrated(Block):
                 logs[is_allowed] = log_product(self._seen, {axis: values[is_allowed] for axis, values in spots.items()})
             return logs
 
-        heights, spots = self._integral.highest(self._integral.log_density if with_priors else likelihood)
+        log_density = self._integral.log_density if with_priors else likelihood
+        heights, spots = self._integral.highest(log_density, not with_priors)
         unseen = (axis for axis in self.axes if not any(axis in one.formula.axes for one in self._seen))
         return heights, spots | {axis: spots[axis] * np.nan for axis in unseen if not with_priors}
 

@@ -33,7 +33,7 @@ def quantiles(distribution: Distribution, levels: Floats, within: float = 1e-13)
     first, last = coordinate.limits(300)
     t, step = (np.rint(t), np.ceil(step)) if is_whole else (t.clip(first, last), step)
     low, high = np.full(t.shape, -np.inf), np.full(t.shape, np.inf)
-    for _ in range(_MOST_STEPS):
+    for turn in range(_MOST_STEPS):
         x = coordinate.value(t)
         tail = distribution.between(np.where(is_upper, x, -np.inf), np.where(is_upper, np.inf, x), "(]").logs()
         miss = np.where(is_upper, target - tail, tail - target) + 1e-12 * is_whole
@@ -46,7 +46,7 @@ def quantiles(distribution: Distribution, levels: Floats, within: float = 1e-13)
         onwards = np.where(np.isfinite(high - low), (low + high) / 2, t - np.where(miss < 0, -step, step))
         if is_whole:
             onwards = np.floor(onwards)
-        else:
+        elif turn < 8 or turn % 2:  # where the density is only rounding noise, Newton's steps alone would creep
             newton = t - miss / np.exp(distribution.density(x).logs() + coordinate.log_slope(x) - tail)
             onwards = np.where((newton > low) & (newton < high) & (np.abs(newton - t) < 4 * step), newton, onwards)
             if (is_done | np.isnan(miss) | ((onwards == newton) & (np.abs(miss) < within**0.5))).all():

@@ -104,3 +104,17 @@ def degree(formula: Formula, degrees: Callable[[Formula], float]) -> float:
     if op == "^" and args[1].op == "number" and args[1].value >= 1 and args[1].value % 1 == 0:
         return each[0] * float(args[1].value)
     return sum(each) if op == "*" else float("inf")
+
+
+def is_unknown(leaf: Formula) -> float:
+    """For the degree in all the unknowns together."""
+    return float(leaf.op == "axis")
+
+
+def divisors(formula: Formula) -> list[Formula]:
+    """Those at whose zeros the formula is infinite. One that a factor might cancel, as in sin(x) / x, is left out."""
+    if formula.op == "1/":
+        return [formula.args[0]]
+    parts = formula.args if formula.op in ("+", "*", "neg") else ()
+    found = [(part, divisor) for part in parts for divisor in divisors(part)]
+    return [one for own, one in found if not any(part is not own and part.axes == one.axes for part in parts)]

@@ -19,8 +19,10 @@ NODES = np.concatenate([[-1.0], np.sort(legendre.Legendre.basis(_COUNT - 1).deri
 WEIGHTS = 2 / (_COUNT * (_COUNT - 1) * legendre.Legendre.basis(_COUNT - 1)(NODES) ** 2)
 TO_SERIES = np.linalg.inv(legendre.legvander(NODES, _COUNT - 1))
 _JUST_INSIDE = NODES * np.where(np.abs(NODES) == 1, 1 - 1e-11, 1.0)  # so each panel sees its own side of a jump
+_GAPS = np.diff(NODES)
 WIDTH_IN_SDS = 3.0
 _FIRST_EDGES = np.arcsinh(np.array([-7.0, -1.9, 1.9, 7.0]) / WIDTH_IN_SDS)
+_FAR_EDGES = np.sort([*_FIRST_EDGES, *np.arcsinh(np.array([-1000, -60, 60, 1000]) / WIDTH_IN_SDS)])
 _MOST_PANELS = 4000
 _MOST_ROUNDS = 80
 _LEAST_DECAY = 1e-3
@@ -54,6 +56,7 @@ class Guide(NamedTuple):
     breaks: Floats  # [line, break]: where something may jump or peak; NaN for none
     limits: tuple[float, float]
     is_free: bool  # the position is the value itself, and not its log or the like
+    looks_far: bool  # for another branch of a curved ridge
 
     def stretched(self, lines: Counts, t: Floats) -> Floats:
         return np.arcsinh((t - self.centre[lines]) / self.width[lines])
@@ -148,7 +151,7 @@ def integrate(integrand: Integrand, guide: Guide, floors: Floats, hints: Floats,
 
 def _first_panels(guide: Guide, bounds: Floats) -> tuple[Counts, Floats, Floats]:
     count = len(bounds)
-    edges = np.broadcast_to(_FIRST_EDGES, (count, len(_FIRST_EDGES)))
+    edges = np.tile(_FAR_EDGES if guide.looks_far else _FIRST_EDGES, (count, 1))
     if guide.breaks.size:
         breaks = guide.stretched(np.arange(count)[:, None], guide.breaks)
         breaks = np.where((breaks > bounds[:, :1]) & (breaks < bounds[:, 1:]), breaks, _FIRST_EDGES[1])
@@ -192,18 +195,21 @@ def _evaluated(
 
 
 def _hidden_peak(logs: Floats) -> Floats:
-    """How high a parabola through the highest node and its neighbours goes, if that is well above them."""
-    highest = logs.argmax(1)
-    middle, rows = highest.clip(1, _COUNT - 2), np.arange(len(logs))
-    (x0, x1, x2), (y0, y1, y2) = zip(*((NODES[middle + at], logs[rows, middle + at]) for at in (-1, 0, 1)), strict=True)
-    rise = (y1 - y0) / (x1 - x0)
-    bend = ((y2 - y1) / (x2 - x1) - rise) / (x2 - x0)
-    x = ((x0 + x1) / 2 - rise / (2 * bend)).clip(x0, x2)
-    height, top = y0 + (x - x0) * (rise + bend * (x - x1)), logs[rows, highest]
-    # Beside a zero, the density may go on rising up to its edge.
-    finite = np.where(np.isfinite(y0) & np.isfinite(y1), y1 - y0, np.where(np.isfinite(y2), y1 - y2, 0.0))
-    height = np.where(np.isfinite(bend), height, top + 2 * np.nan_to_num(finite, posinf=0, neginf=0))
-    return np.where(height > top + 1, height, -np.inf)
+    """How high the density might go between two nodes, if that is well above both.
+
+    However narrow a peak is, the log of the density is smooth, and shows slopes that lead up to it.
+    """
+    hidden, rises = np.full(len(logs), -np.inf), np.diff(logs)
+    steep = np.flatnonzero((np.abs(rises) > 5).any(1))
+    slopes = np.pad(rises[steep] / _GAPS, ((0, 0), (1, 1)), constant_values=np.nan)
+    slopes[np.isinf(slopes)] = np.nan  # beside a zero, as at the panel's end, only the other side tells anything
+    up, own, down, left, right = slopes[:, :-2], slopes[:, 1:-1], slopes[:, 2:], logs[steep, :-1], logs[steep, 1:]
+    heights = np.fmin(left + up * _GAPS, right - down * _GAPS)
+    heights = np.fmin(heights, left + up * _GAPS * (own - down) / (up - down))
+    heights += np.fmax(up, -down) * _GAPS / 2  # a flank may also grow steeper towards the top
+    is_peak = ~(up <= 0) & ~(down >= 0) & (heights > np.maximum(left, right) + 3)
+    hidden[steep] = np.where(is_peak, heights, -np.inf).max(1, initial=-np.inf)
+    return hidden
 
 
 def _runs(lines: Counts) -> tuple[Counts, Counts, Counts]:

@@ -1,5 +1,6 @@
 """One continuous unknown's own posterior: a named family, a mixture of normals, or the panels of an integral."""
 
+import math
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -16,6 +17,7 @@ from bayescli.model.axes import Array
 from bayescli.model.distributions import Distribution, FamilyAt
 from bayescli.model.families import FAMILIES
 from bayescli.model.formula import Formula, number
+from bayescli.model.special import scipy
 from bayescli.model.weights import Counts, Floats, Logs, Weights
 
 if TYPE_CHECKING:
@@ -99,14 +101,32 @@ class Blended(Distribution):
 
 
 class NormalMixture(Blended):
-    def __init__(self, means: Floats, sds: Floats, log_weights: Floats, moments: tuple[Array, Array]) -> None:
+    def __init__(
+        self, means: Floats, sds: Floats, log_weights: Floats, moments: tuple[Array, Array] | None = None
+    ) -> None:
         super().__init__(FamilyAt(FAMILIES["Normal"], [means, sds], False), log_weights, moments)
-        self._arrays = means, sds, *moments
+        self._means, self._sds, self._known = means, sds, self.moments()
+
+    def quick_quantiles(self, levels: Floats) -> Floats:
+        """To about 1e-8 sd. Where it is nearly a normal, one or two of Halley's steps from that are enough."""
+        mean, variance = self.moments()
+        x = mean + np.sqrt(variance) * scipy().ndtri(levels)
+        heights = (chances := self._weights.plain()) / (self._sds * math.sqrt(math.tau))
+        for _ in range(3):
+            z = (x[..., None] - self._means) / self._sds
+            densities = np.exp(-0.5 * z * z) * heights
+            newton = (scipy().ndtr(z) @ chances - levels) / (density := densities.sum(-1))
+            x = x - newton / (1 + newton * (densities * z / self._sds).sum(-1) / (2 * density))
+            if (np.abs(newton) < 2e-3 * self._sds[..., chances.argmax()]).all():
+                return np.asarray(x)
+        return quantiles(self, levels, within=1e-9)
 
     @classmethod
     def together(cls, each: Sequence["NormalMixture"]) -> "NormalMixture":
         """[which]: they have the same weights."""
-        means, sds, mean, variance = map(np.array, zip(*(one._arrays for one in each), strict=True))
+        means, sds, mean, variance = map(
+            np.array, zip(*((one._means, one._sds, *one.moments()) for one in each), strict=True)
+        )
         return cls(means, sds, each[0].log_weights, (mean[:, 0], variance[:, 0]))
 
 

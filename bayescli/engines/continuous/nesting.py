@@ -35,6 +35,7 @@ class Dimension(NamedTuple):
     # Given the outer unknowns, in positions: the centre, the sd, and the places of any other peaks [line, break].
     aim: Callable[[Spots], tuple[Floats, Floats, Floats]]
     cuts: Sequence[Cut] = ()
+    looks_far: bool = False
 
 
 class Nodes(NamedTuple):
@@ -120,7 +121,7 @@ class Nest:
         return values, np.concatenate([tickets for _, tickets in parts])
 
     def _some_lines(self, depth: int, spots: Spots, floors: Floats, hints: Floats) -> tuple[Values, Counts]:
-        axis, aim, cuts = self._dimensions[depth]
+        axis, aim, cuts, looks_far = self._dimensions[depth]
         coordinate, count = Coordinate.of(axis), len(floors)
         reach = coordinate.limits(_DECADES[len(self._dimensions)][depth])
         centre, scale, peaks = aim(spots)
@@ -137,6 +138,7 @@ class Nest:
             np.hstack(breaks),
             reach,
             coordinate.is_free,
+            looks_far,
         )
 
         def integrand(lines: Counts, positions: Floats, floors: Floats) -> tuple[Values, Counts]:

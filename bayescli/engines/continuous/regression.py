@@ -169,7 +169,7 @@ class Regression(Block):
             logs = np.concatenate([logs for _, logs in self._fits(spots, rows)]) + log_product(others, spots)
             return np.where(log_product(self._other_priors, spots) > -np.inf, logs, -np.inf)
 
-        heights, spots = self.integral.highest(profile)
+        heights, spots = self.integral.highest(profile, not with_priors)
         typical = self.integral.at_peaks  # a scale at the very end of its range is taken just inside it
         inside = {
             axis: np.where(own == 0, 1e-9 * typical[axis], np.nan_to_num(own, nan=1))

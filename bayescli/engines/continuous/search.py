@@ -14,6 +14,7 @@ from bayescli.model.weights import Counts, Floats
 
 DECADES = 24
 _SCAN_WORK = 10_000_000  # points times rows
+_CHEAP_ROWS = 500
 _MOST_SCANNED = 2048
 _MOST_STARTS = 12
 _MOST_ON_A_LINE = 32
@@ -32,6 +33,7 @@ class Search:
         self._guesses = guesses
         self._coordinates = [Coordinate.of(axis) for axis in axes]
         self.limits = np.array([one.limits(DECADES) for one in self._coordinates]).T
+        self.is_cheap = rows * cell_count <= _CHEAP_ROWS
         self._size = int(np.clip(_SCAN_WORK // (max(rows, 10) * cell_count), 48, _MOST_SCANNED))
 
     def spots(self, cells: Counts, positions: Floats) -> Spots:

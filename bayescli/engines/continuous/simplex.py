@@ -68,7 +68,8 @@ class OnSimplex(Integrated):
             stretches = (at * np.log1p(-spots[part]) for parts in self._parts for at, part in enumerate(parts[::-1]))
             return np.asarray(self._integral.log_density(spots) - sum(stretches))
 
-        heights, spots = self._integral.highest(of_shares if with_priors else partial(self._log_product, self._seen))
+        log_density = of_shares if with_priors else partial(self._log_product, self._seen)
+        heights, spots = self._integral.highest(log_density, not with_priors)
         return heights, self._with_shares(spots)
 
     def unfold(self, formulas: Sequence[Formula], prefers_marginal: bool) -> Unfolded:
