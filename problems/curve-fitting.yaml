@@ -2,7 +2,7 @@ title: Fitting a polynomial
 description: >
   Fifteen made-up points on a sine wave, with noise. The prior on the weights keeps the
   curve from chasing that noise. Try --set degree=9, or --set spread=1.
-source: after Bishop, Pattern Recognition and Machine Learning, chapter 3; values from the normal equations
+source: ridge regression; values from the normal equations
 constants: {degree: 3, spread: 20, noise: 0.2}
 parameters:
   w: {prior: Normal(0, spread), for: 0..degree}

@@ -1,6 +1,6 @@
 """How well a model would predict new observations like its own: WAIC, and leaving each one out in turn.
 
-Both are expected log predictive densities (Vehtari, Gelman and Gabry 2017), here from integrals and not from draws.
+Both are expected log predictive densities, here from integrals and not from draws.
 """
 
 import math

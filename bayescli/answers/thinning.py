@@ -14,7 +14,7 @@ _REACH = 5.0  # in sds. Beyond it a tail is squeezed, so that a heavy one has mo
 
 
 def sampled(logs: Floats, count: int) -> tuple[Counts, Floats, float]:
-    """Heavy points all stay, and the rest are taken at even steps of weight (Fearnhead and Clifford 2003).
+    """Heavy points all stay, and the rest are taken at even steps of weight.
 
     Returns the points, their log weights, and that step.
     """

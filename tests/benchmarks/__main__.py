@@ -18,7 +18,7 @@ from tests.benchmarks.jobs import JOBS
 
 ROOT = Path(__file__).parents[2]
 ENVIRONMENT = ROOT / ".venv-benchmarks"
-PEERS = ["empiricaldist", "openpyxl", "pandas", "scipy"]
+PEERS = ["empiricaldist", "openpyxl", "pandas", "pymc", "scikit-learn", "scipy"]
 SECONDS_A_JOB = 4
 FEWEST_ROUNDS = 3
 MOST_SECONDS = 10  # a job this slow varies little

@@ -3,9 +3,11 @@
 import random
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from scipy import stats
 
+from tests.benchmarks.peers.bioassay import DEATHS, DOSES
 from tests.benchmarks.peers.grids import GRIDS
 
 PROBLEMS = Path(__file__).parents[2] / "problems"
@@ -17,6 +19,13 @@ def draws(count):
     cookies = ["vanilla"] * vanilla + ["chocolate"] * (count - vanilla)
     random.Random(1).shuffle(cookies)
     return cookies
+
+
+def save_predictors(path, count):
+    generator = np.random.default_rng(count)
+    rows = pd.DataFrame(generator.normal(size=(count, 10)), columns=[f"x{at}" for at in range(1, 11)])
+    rows["y"] = 2 + rows @ np.linspace(0.1, 1, 10) + generator.normal(0, 1.5, count)
+    rows.round(4).to_csv(path, index=False)
 
 
 def wide_table(count=100_000):
@@ -74,6 +83,9 @@ def spins_by_test():
 
 
 TABLES = {
+    "four-million.csv": lambda path: save_predictors(path, 4_000_000),
+    "new-rows.csv": lambda path: save_predictors(path, 1_000_000),
+    "old-rows.csv": lambda path: save_predictors(path, 500),
     "million.csv": lambda path: sales(10**6).to_csv(path, index=False),
     "ten-million.csv": lambda path: sales(10**7).to_csv(path, index=False),
     "ten-million.csv.gz": lambda path: sales(10**7).to_csv(
@@ -113,6 +125,18 @@ FILES = {
     "million.jsonl": lambda: (f'{{"id": {i}, "outcome": "{cookie}"}}' for i, cookie in enumerate(draws(10**6))),
     "steps.txt": lambda: draws(10**5),
     "wide.yaml": wide_table,
+    "bioassay.yaml": lambda: [
+        "parameters: {a: 'Uniform(-5, 7)', b: 'Uniform(0, 50)'}",
+        "likelihood: {deaths: 'Binomial(5, logistic(a + b * dose))'}",
+        "observations:",
+        *(f"  - {{dose: {dose}, deaths: {deaths}}}" for dose, deaths in zip(DOSES, DEATHS, strict=True)),
+    ],
+    "ten-weights.yaml": lambda: [
+        "parameters:",
+        *(f"  b{at}: Normal(0, 10)" for at in range(11)),
+        "  sigma: HalfNormal(10)",
+        f"likelihood:\n  y: Normal(b0 + {' + '.join(f'b{at} * x{at}' for at in range(1, 11))}, sigma)",
+    ],
 }
 
 

@@ -86,7 +86,7 @@ def test_a_dirichlet_with_no_closed_form(bayes):
 
 
 def test_a_normal_with_unknown_spread(bayes):
-    """Gelman et al., Bayesian Data Analysis, section 3.2."""
+    """The mean and the next value have the usual Student t distributions."""
     problem = "parameters: {m: Flat(), s: {range: [0, inf], prior: 1/s}}\nlikelihood: {x: 'Normal(m, s)'}"
     x = np.array([1.5, 4.0, 2.25, 3.0, 7.0])
     mean, scale = x.mean(), x.std(ddof=1)

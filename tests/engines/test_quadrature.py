@@ -221,3 +221,24 @@ def test_every_kind_of_query(bayes):
         assert bayes.answers(problem, [*expected], "1", "2", *method) == near([*expected.values()], 1e-6)
         mode, ((low, high),) = bayes.answers(problem, ["mode(log(r))", "hdi(r, 0.8)"], "1", "2", *method)
         assert [mode, law.cdf(high) - law.cdf(low), law.pdf(low)] == near([math.log(5 / 3), 0.8, law.pdf(high)], 1e-4)
+
+
+def test_the_bioassay(bayes):
+    """The data of Gelman et al., Bayesian Data Analysis, section 3.7, against a fine Gauss-Legendre mesh."""
+    doses, deaths = np.array([-0.86, -0.30, -0.05, 0.73]), np.array([0, 1, 3, 5])
+    problem = "parameters: {a: 'Uniform(-5, 7)', b: 'Uniform(0, 50)'}\n"
+    problem += "likelihood: {deaths: 'Binomial(5, logistic(a + b * dose))'}"
+    *means, median = bayes.answers(
+        problem, ["mean(a)", "mean(b)", "median(-a / b)"], stdin=csv_text(dose=doses, deaths=deaths)
+    )
+    nodes, weights = np.polynomial.legendre.leggauss(120)
+    b = 25 + 25 * nodes[:, None]
+
+    def mesh(lowest):
+        a = lowest + (7 - lowest) * (nodes + 1) / 2 + 0 * b
+        chances = stats.binom.pmf(deaths, 5, special.expit(a[..., None] + b[..., None] * doses)).prod(-1)
+        return a, chances * (7 - lowest) * weights * weights[:, None]
+
+    a, masses = mesh(-5)
+    assert means == near([(values * masses).sum() / masses.sum() for values in (a, b)], 1e-7)
+    assert mesh(-median * b)[1].sum() / masses.sum() == near(0.5, 1e-7)
