@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bayescli.data.header import HEAD_BYTES, Layout, find_header
+from bayescli.data.notation import NUMERIC_END
 from bayescli.data.quoting import Quotes
 from bayescli.data.stdin import Chunks
 from bayescli.data.wanted import Wanted
@@ -32,7 +33,7 @@ class Block(NamedTuple):
     def place(self, line: int) -> Scalar:
         ends = line_ends(self.data)
         text = decoded(self.data[ends[line - 1] + 1 if line else 0 : ends[line]])
-        return typed(text, self.name, self.first_line + line)
+        return typed(text.replace(NUMERIC_END, ""), self.name, self.first_line + line)
 
     def cut(self, at: int) -> tuple["Block", "Block"]:
         before = self.data[:at]

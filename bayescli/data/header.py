@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
-from bayescli.data.notation import Notation, notation_of
+from bayescli.data.notation import NUMERIC_END, Notation, notation_of
 from bayescli.data.wanted import Wanted
 from bayescli.model import limits
 from bayescli.model.errors import InputError, counted, quoted
@@ -156,7 +156,7 @@ def _sampled(layout: Layout, body: bytes, wanted: Wanted) -> Layout:
     rows = list(islice(split_rows(text, separator), None if dates else _SAMPLE_ROWS))
 
     def cells(columns: Iterable[int]) -> Iterable[str]:
-        return (row[at].strip() for at in columns for row in rows if at < len(row))
+        return (row[at].strip() for at in columns for row in rows if at < len(row) and NUMERIC_END not in row[at])
 
     others = cells(at for at in range(len(layout.names)) if at not in numbers)
     return layout._replace(notation=notation_of(cells(numbers), cells(dates), others, separator))

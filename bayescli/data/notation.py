@@ -14,6 +14,8 @@ _EITHER = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _DECIMAL = re.compile(r"\d+([.,])\d+")
 _GROUPED = re.compile(rf"[1-9]\d{{0,2}}([.,{_SPACES}])\d{{3}}(?:\1\d{{3}})*(?:(?!\1)([.,])\d+)?")
 _DAY_AND_MONTH = re.compile(r"\s*(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?!\d)")
+# Ends a workbook's numeric cell, which is in no notation. To all else it is white space, and no text cell has it.
+NUMERIC_END = "\f"
 _MARKS = {",": "comma", ".": "point"}
 
 
@@ -24,6 +26,8 @@ class Notation(NamedTuple):
 
     def plain_number(self, cell: Scalar) -> Scalar:
         """With a decimal point, and no marks for thousands."""
+        if cell.text.endswith(NUMERIC_END):
+            return scalar_at(cell, cell.text.strip())
 
         def plain(found: re.Match[str]) -> str:
             text = found[0]

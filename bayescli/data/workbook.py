@@ -12,6 +12,7 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 
 from bayescli.data.blocks import Block, text_blocks
 from bayescli.data.header import find_header
+from bayescli.data.notation import NUMERIC_END
 from bayescli.data.wanted import Wanted
 from bayescli.model import limits
 from bayescli.model.errors import InputError, listed, quoted, whole_file
@@ -76,7 +77,7 @@ def _cells(row: list[Any]) -> Iterable[Any]:
 
 def _cell(value: Any) -> Any:
     if isinstance(value, float):
-        return int(value) if value.is_integer() and abs(value) < 1e15 else value
+        return int(value) if value.is_integer() and abs(value) < 1e15 else f"{value}{NUMERIC_END}"
     if isinstance(value, str):
         return " ".join(value.splitlines())
     return value.value if isinstance(value, CellError) else value

@@ -185,3 +185,22 @@ def test_reading_tables_does_not_load_pandas(bayes):
     bayes.write(parquet(x=[1], y=[2.0], t=[datetime.datetime(2020, 1, 1)], g=["a"]), "a.parquet")
     subprocess.run([sys.executable, "-m", "bayescli", "run", bayes.write(problem), "--no-stdin"], check=True)
     assert not (bayes.folder / "loaded").exists()
+
+
+@pytest.mark.parametrize(("text", "number"), [("1.234,5", 1234.5), ("2,5", 2.5), ("1,234.5", 1234.5)])
+def test_a_numeric_cell_is_its_number_whatever_the_text_cells_say(bayes, text, number):
+    bayes.write(workbook(s=[["x", "y"], [1, 1.234], [2, text]]), "a.xlsx")
+    result = bayes.result(LINE, "--data", "a.xlsx")
+    assert result["log_evidence"] == line_evidence([(1, 1.234), (2, number)])
+
+
+def test_a_numeric_cell_settles_no_text_and_is_a_plain_label(bayes):
+    bayes.write(workbook(s=[["x", "y"], [1.5, 2.5], [2, "1,234"]]), "a.xlsx")
+    assert bayes.run(LINE, "--data", "a.xlsx").refuses("a.xlsx:3:", "decimals or thousands")
+    bayes.write(workbook(s=[["outcome", "dose"], ["vanilla", 1.234], ["chocolate", 2.5]]), "a.xlsx")
+    assert list(bayes.result(COOKIE, "--data", "a.xlsx", "--by", "dose")["groups"]) == ["1.234", "2.5"]
+    assert bayes.exact(COOKIE + """observations: {file: a.xlsx, where: 'dose == "2.5"'}""") == bowls(0, 1)
+    bayes.write(workbook(s=[[0.5], [1.5]]), "a.xlsx")
+    assert bayes.exact(
+        "hypotheses: [a, b]\nlikelihood: {a: {0.5: 1, 1.5: 1}, b: {0.5: 1, 1.5: 3}}", "--data", "a.xlsx"
+    ) == ["4/7", "3/7"]
