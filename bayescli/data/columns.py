@@ -13,7 +13,7 @@ import pyarrow as pa
 from pyarrow import compute
 
 from bayescli.data.blocks import decoded, line_ends
-from bayescli.data.notation import Notation
+from bayescli.data.notation import Notation, Sign
 from bayescli.model.axes import Array
 from bayescli.model.weights import Counts, Floats, Mask
 from bayescli.parse.literals import DECIMAL
@@ -125,6 +125,13 @@ class Column:
             values[_values(is_plain, bool)] = _all_floats(array.filter(is_plain))
         return values if has_point is None else np.where(has_point, np.nan, values)
 
+    def may_have(self, text: str) -> bool:
+        """A quick look at a column of text, with no regard for where its cells end."""
+        return text.encode() in bytes(self._texts.buffers()[2] or b"")
+
+    def has_number(self, pattern: str) -> bool:
+        return bool(_values(compute.match_substring_regex(self._texts, f"^ *[-+]?({pattern}) *$"), bool).any())
+
     def date_parts(self, part: str, is_day_first: bool | None) -> Floats:
         """NaN unless every cell that starts like a date is one, with two digits for each part and no zone."""
         try:
@@ -161,6 +168,7 @@ class Table(NamedTuple):
     place: Callable[[int, str], Scalar]  # of a row's cell for some field; or, for "", of the row
     notation: Notation = Notation()
     faults: Mapping[int, Fault] = {}  # rows that cannot be observations, whatever their cells say
+    signs: set[Sign] | None = None  # where the notation is a guess, what the cells that have been read show of it
 
     def taken(self, rows: Counts) -> "Table":
         """The rows are in order."""
@@ -172,4 +180,6 @@ class Table(NamedTuple):
             for at, (row, fault) in zip(positions, self.faults.items(), strict=True)
             if row in rows[at : at + 1]
         }
-        return Table(columns, len(rows), lambda row, name: place(int(rows[row]), name), self.notation, faults)
+        return self._replace(
+            columns=columns, size=len(rows), place=lambda row, name: place(int(rows[row]), name), faults=faults
+        )

@@ -49,7 +49,7 @@ def delimited_table(block: Block, layout: Layout) -> Table:
             line.column, line.length = sum(map(len, cells[:at])) + at, len(cells[at])
         return line
 
-    return Table(columns, size, place, layout.notation, faults)
+    return Table(columns, size, place, layout.notation, faults, set())
 
 
 def _size(columns: dict[str, Column]) -> int:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
-from bayescli.data.notation import NUMERIC_END, Notation, notation_of
+from bayescli.data.notation import Notation, notation_of
 from bayescli.data.wanted import Wanted
 from bayescli.model import limits
 from bayescli.model.errors import InputError, counted, quoted
@@ -20,6 +20,7 @@ HEAD_BYTES = 1 << 18
 NO_SEPARATOR = "\x1f"  # a table of one column, whose commas are decimal
 _SEPARATORS = ",\t;|"
 _SAMPLE_ROWS = 2_000
+_FEW_ROWS = 20
 _LONGEST_HEADER = 1 << 20
 
 csv.field_size_limit(2 * limits.LINE_CHARACTERS)
@@ -150,13 +151,14 @@ def _sampled(layout: Layout, body: bytes, wanted: Wanted) -> Layout:
     numbers, dates = (
         {at for name, at in layout.columns.items() if name in names} for names in wanted.numbers_and_dates
     )
-    if not dates and (not numbers or (separator == "," and b'"' not in body)):
+    if not dates and not numbers:
         return layout
+    size = _FEW_ROWS if separator == "," and b'"' not in body else _SAMPLE_ROWS  # then no cell has a comma
     text = io.StringIO(body[: body.rfind(b"\n") + 1].decode(errors="replace"))
-    rows = list(islice(split_rows(text, separator), None if dates else _SAMPLE_ROWS))
+    rows = list(islice(split_rows(text, separator), None if dates else size))
 
     def cells(columns: Iterable[int]) -> Iterable[str]:
-        return (row[at].strip() for at in columns for row in rows if at < len(row) and NUMERIC_END not in row[at])
+        return (row[at] for at in columns for row in rows if at < len(row))
 
     others = cells(at for at in range(len(layout.names)) if at not in numbers)
     return layout._replace(notation=notation_of(cells(numbers), cells(dates), others, separator))

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from bayescli.data.batch import Batch, Groups, Origin
+from bayescli.data.notation import Sign
 from bayescli.model import limits
 from bayescli.model.axes import Array
 from bayescli.model.errors import InputError, Place, counted, listed, quoted
@@ -60,6 +61,10 @@ class Intake:
         self.supplied: set[str] = set()  # fields that some observation had
         self.ignored_fields: dict[str, None] = {}
         self.matched_labels: set[str] = set()  # the labels and the fields of `where` that some row had
+        self.signs: dict[str, set[Sign]] = {}  # of each table's notation, besides those of its sample
+
+    def knows_signs_of(self, other: "Intake") -> bool:
+        return all(signs <= self.signs.get(name, set()) for name, signs in other.signs.items())
 
     def add(self, other: "Intake") -> None:
         self.steps += other.steps

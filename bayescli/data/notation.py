@@ -1,13 +1,17 @@
 """How one table writes its numbers and dates. A cell such as 1,234 or 01/02/2024 cannot tell, but others may."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Set
 from typing import Literal, NamedTuple
 
 from bayescli.model.errors import InputError, quoted
 from bayescli.parse.nodes import Scalar, scalar_at
 
 Meaning = Literal["decimal", "thousands", "unsure"]
+Sign = tuple[str, str]  # what a cell shows of a mark: "decimal", "thousands", or that it could be "either"
+_HUNDREDS: Sign = ("hundreds", "")  # beside 987, 1.234 may be its neighbour
+_COMMA_NEARBY: Sign = ("nearby", ",")  # a decimal one, in a column that is not used
+_HOW_TO_SAVE = "save the table with no marks for thousands, and one for decimals"
 _SPACES = " \xa0\u202f'’"
 _NUMBER = re.compile(rf"(?<![\w.,])\d+(?:[.,]\d+|[{_SPACES}]\d{{3}}(?!\d))+")
 _EITHER = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
@@ -23,6 +27,27 @@ class Notation(NamedTuple):
     comma: Meaning = "unsure"  # before exactly three digits
     point: Meaning = "decimal"
     is_day_first: bool | None = None
+    signs: frozenset[Sign] = frozenset()  # those of the sample that it was guessed from
+    separator: str = ""
+
+    def unseen_signs(self) -> Iterator[tuple[Sign, str]]:
+        """Those that a plain number could add to the sample's and that could matter, each with its pattern."""
+        for mark, meaning in ((",", self.comma), (".", self.point)):
+            if meaning == "decimal" and not self.signs & {("either", mark), ("decimal", mark)}:
+                yield ("either", mark), rf"[1-9]\d{{0,2}}[{mark}]\d{{3}}"
+                yield ("decimal", mark), rf"(0\d*|\d{{4,}})[{mark}]\d+|\d+[{mark}](\d\d?|\d{{4,}})"
+        if self.separator == ";" and self.point == "decimal" and not self.signs & {_HUNDREDS, ("decimal", ".")}:
+            yield _HUNDREDS, r"\d{3}"
+
+    def contradicted_mark(self, later: Set[Sign]) -> str | None:
+        """One that may have been read otherwise than if the sample had shown these signs too."""
+        signs = self.signs | later
+        for mark, guess, meaning in zip(",.", (self.comma, self.point), _meanings(signs, self.separator), strict=True):
+            # Once the sample has shown a decimal mark, plain numbers are not searched for it.
+            may_be_used = ("either", mark) in signs or ("decimal", mark) in self.signs
+            if may_be_used and guess not in ("unsure", meaning):
+                return mark
+        return None
 
     def plain_number(self, cell: Scalar) -> Scalar:
         """With a decimal point, and no marks for thousands."""
@@ -35,7 +60,7 @@ class Notation(NamedTuple):
                 meaning = self.comma if either[1] == "," else self.point
                 if meaning == "unsure":
                     cause = f"the {_MARKS[either[1]]} in {quoted(text)} could mark decimals or thousands"
-                    raise InputError(cause, cell, "save the table with no marks for thousands, and one for decimals")
+                    raise InputError(cause, cell, _HOW_TO_SAVE)
                 return text.replace(either[1], "." if meaning == "decimal" else "")
             if grouped := _GROUPED.fullmatch(text):
                 return text.replace(grouped[1], "").replace(",", ".")
@@ -51,31 +76,51 @@ class Notation(NamedTuple):
         return scalar_at(cell, f"{found[3]}-{month:0>2}-{day:0>2}{cell.text[found.end() :]}")
 
 
+def contradiction(mark: str, row: Scalar) -> InputError:
+    cause = f"the {_MARKS[mark]} in a number such as 1{mark}234 could mark decimals or thousands"
+    return InputError(f"{cause}: this row does not agree with those at the top", row, _HOW_TO_SAVE)
+
+
+def signs_in(cells: Iterable[str]) -> set[Sign]:
+    cells = [cell.strip() for cell in cells if NUMERIC_END not in cell]
+    signs = {_HUNDREDS for text in cells if len(text) == 3 and text.isdigit()}
+    for text in _NUMBER.findall("\n".join(cells)):
+        if found := _EITHER.fullmatch(text):
+            signs.add(("either", found[1]))
+        elif found := _GROUPED.fullmatch(text):
+            signs.add(("thousands", found[1]))
+            signs.update([("decimal", found[2])] if found[2] else [])
+        elif found := _DECIMAL.fullmatch(text):
+            signs.add(("decimal", found[1]))
+    return signs
+
+
 def notation_of(numbers: Iterable[str], dates: Iterable[str], others: Iterable[str], separator: str) -> Notation:
     """From a sample of the cells that must be numbers, of those that must be dates, and of all the rest."""
-    decimals, thousands, either, has_hundreds = set(), set(), set(), False
-    for text in _NUMBER.findall("\n".join(numbers := list(numbers))):
-        if found := _EITHER.fullmatch(text):
-            either.add(found[1])
-        elif found := _GROUPED.fullmatch(text):
-            thousands.add(found[1])
-            decimals.add(found[2])
-        elif found := _DECIMAL.fullmatch(text):
-            decimals.add(found[1])
-    if separator == ";":  # the separator of those who write decimal commas
-        has_hundreds = any(len(text) == 3 and text.isdigit() for text in numbers)
-        if "." not in decimals and ("," in either or any("," in text and _DECIMAL.fullmatch(text) for text in others)):
-            decimals.add(",")
+    signs = signs_in(numbers)
+    if separator == ";" and any("," in text and _DECIMAL.fullmatch(text.strip()) for text in others):
+        signs.add(_COMMA_NEARBY)
+    pairs = [(int(found[1]), int(found[2])) for found in map(_DAY_AND_MONTH.match, dates) if found]
+    orders = {first > second for first, second in pairs if max(first, second) > 12}
+    return Notation(
+        *_meanings(signs, separator), orders.pop() if len(orders) == 1 else None, frozenset(signs), separator
+    )
+
+
+def _meanings(signs: Set[Sign], separator: str) -> tuple[Meaning, Meaning]:
+    """Of the comma and of the point."""
+    decimals, thousands = ({mark for kind, mark in signs if kind == wanted} for wanted in ("decimal", "thousands"))
+    is_european = separator == ";"  # the separator of those who write decimal commas
+    if is_european and "." not in decimals and signs & {("either", ","), _COMMA_NEARBY}:
+        decimals.add(",")
     comma: Meaning = "unsure"
     if "," in decimals or "." in thousands:
         comma = "unsure" if "," in thousands or "." in decimals else "decimal"
-    elif "," in thousands or ("." in decimals and separator != ";"):
+    elif "," in thousands or ("." in decimals and not is_european):
         comma = "thousands"
-    elif separator == ";" and "." not in decimals:
+    elif is_european and "." not in decimals:
         comma = "decimal"
     point: Meaning = "decimal"
-    if "." not in decimals and ("." in thousands or "," in decimals or has_hundreds):
+    if "." not in decimals and ("." in thousands or "," in decimals or (is_european and _HUNDREDS in signs)):
         point = "thousands" if "." in thousands else "unsure"
-    pairs = [(int(found[1]), int(found[2])) for found in map(_DAY_AND_MONTH.match, dates) if found]
-    orders = {first > second for first, second in pairs if max(first, second) > 12}
-    return Notation(comma, point, orders.pop() if len(orders) == 1 else None)
+    return comma, point

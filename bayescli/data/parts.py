@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bayescli.data.columns import Column, Table
-from bayescli.data.notation import Notation
+from bayescli.data.notation import Notation, signs_in
 from bayescli.model.axes import Array
 from bayescli.model.errors import InputError
 from bayescli.model.formula import Field
@@ -54,7 +54,12 @@ class Parts:
     def plain_numbers(self, name: str) -> Floats | None:
         if self._exact or name not in self._numbers:
             return None
-        return self.columns[name].floats(self._notation(name))
+        column, notation = self.columns[name], self._notation(name)
+        if self.table.signs is not None and name not in self._derived:
+            for sign, pattern in notation.unseen_signs():
+                if sign not in self.table.signs and column.may_have(sign[1]) and column.has_number(pattern):
+                    self.table.signs.add(sign)
+        return column.floats(notation)
 
     def covariate(self, need: Field, readings: Readings) -> Part:
         def read(cell: Scalar) -> tuple[Hashable, Sequence[Number]]:
@@ -86,6 +91,8 @@ class Parts:
 
     def _by_cell(self, name: str, column: Column, read: ReadCell) -> Part:
         texts, which = column.distinct
+        if self.table.signs is not None and name in self._numbers - self._derived:
+            self.table.signs.update(signs_in(filter(None, texts)))
         shapes: dict[Hashable, int] = {}
         codes, numbers = [], []
         for text in texts:

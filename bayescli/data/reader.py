@@ -9,6 +9,7 @@ from bayescli.data.batch import Batch
 from bayescli.data.blocks import Block, decoded
 from bayescli.data.intake import BadRowError, Intake, Read
 from bayescli.data.lines import LineReader
+from bayescli.data.notation import Sign, contradiction, signs_in
 from bayescli.data.wanted import Wanted
 from bayescli.model.errors import InputError
 from bayescli.model.problem import DataFile
@@ -60,10 +61,24 @@ class BlockReader:
         if block.layout or self.wanted.file.where or self.wanted.file.times:
             table, repeats = table_of(block, self.wanted, may_guess_types=not self._exact)
             intake.counts["header"] += repeats
-            return self._rows.read(table, intake)
+            read = self._rows.read(table, intake)
+            if table.signs:
+                self._check_notation(table, table.signs, intake.signs.setdefault(block.name, set()))
+            return read
         is_long = _is_long(block)
         is_json = is_long and block.data.startswith(b"{") and not (self._names_steps or self._exact)
         return (self._records(block, intake) if is_json else None) or self._lines.read(block, is_long)
+
+    def _check_notation(self, table: "Table", signs: set[Sign], earlier: set[Sign]) -> None:
+        """It was guessed from the top of the table, which for a pipe is whatever came first."""
+        if mark := table.notation.contradicted_mark(earlier | signs):
+            columns = [column for name, column in table.columns.items() if name in self.wanted.numbers_and_dates[0]]
+            for row in range(table.size):
+                earlier |= signs & signs_in(column.text(row) or "" for column in columns)
+                if table.notation.contradicted_mark(earlier):
+                    break
+            raise contradiction(mark, table.place(row, ""))
+        earlier |= signs - table.notation.signs
 
     def _records(self, block: Block, intake: Intake) -> Read | None:
         """Whatever is out of the ordinary, and every error, is left to the reader of lines."""

@@ -206,7 +206,12 @@ class Sources:
         for block, result in count(entry, blocks) if count and is_counted else ((block, None) for block in blocks):
             self.position = f"{block.share:.0%} of {block.name}" if block.share else block.name
             self.position += f", file {numbers[block.name]:,} of {len(paths):,}" * (len(paths) > 1)
-            if result is None or 0 < result.intake.steps <= first_steps + self._resumed_steps - intake.steps:
+            # What a block newly shows of the notation can be judged only after the blocks before it.
+            if (
+                result is None
+                or not intake.knows_signs_of(result.intake)
+                or 0 < result.intake.steps <= first_steps + self._resumed_steps - intake.steps
+            ):
                 yield from reader.batches(block, intake)
             else:
                 intake.add(result.intake)

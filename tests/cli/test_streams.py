@@ -143,3 +143,12 @@ def test_memory_does_not_grow_with_the_stream(bayes, source):
         return int(subprocess.run([sys.executable, "-c", PEAK, command], check=True, capture_output=True).stdout)
 
     assert peak(12_000_000) < 1.25 * peak(3_000_000)
+
+
+def test_a_pause_cannot_change_how_a_number_is_read(bayes):
+    problem = bayes.write("parameters: {m: [0, 1]}\nlikelihood: {x: Normal(m, 100)}")
+    with start("run", problem, "--format", "jsonl") as process:
+        send(process, "x\n1.234\n")
+        read_until(process.stdout, "1.234")
+        _, err = process.communicate(b"2.500,5\n")
+    assert (process.returncode, b"<stdin>:3:" in err, b"decimals or thousands" in err) == (2, True, True)

@@ -231,3 +231,28 @@ def test_an_impossible_row_far_down_is_reported_with_its_number(read, small_bloc
     problem = "parameters: {N: [4, 6]}\nlikelihood: {roll: DiscreteUniform(1, N)}"
     table = "id,roll\n" + "0,3\n" * 500 + "0,7\n" + "0,8\n" * 100
     assert read(problem, table, "--jobs", jobs).refuses(":502:", '"7" is impossible')
+
+
+@pytest.mark.parametrize("options", [[], ["--jobs", "2"], ["--steps"], ["--skip-invalid"]])
+@pytest.mark.parametrize(
+    ("separator", "cells"),
+    [
+        (";", ["1.234", "2.500,5"]),
+        (";", ["1.234", "987"]),
+        (";", ["1,234", "2.5"]),
+        ("\t", ["1.234", "1.234.567"]),
+        ("\t", ["5", "1.234", "2,5"]),
+        ("\t", ["5", "2,5", "1.234"]),
+        ("\t", ["2.5", "1,234", "2,5"]),
+        (",", ["1.234", '"2,5"']),
+    ],
+)
+def test_a_number_far_down_cannot_contradict_the_guessed_notation(read, small_blocks, separator, cells, options):
+    table = "x,y\n".replace(",", separator) + (f"1{separator}5\n" * 100).join(f"1{separator}{cell}\n" for cell in cells)
+    assert read(LINE, table, *options).refuses(f":{101 * len(cells) - 99}:", "decimals or thousands")
+
+
+@pytest.mark.parametrize(("first", "last", "numbers"), [("5", "2.500,5", (5, 2500.5)), ("1.234", "2.5", (1.234, 2.5))])
+def test_a_number_far_down_that_changes_no_other_is_read(read, small_blocks, first, last, numbers):
+    table = f"x;y\n1;{first}\n" + "1;5\n" * 100 + f"1;{last}\n"
+    assert read(LINE, table).json["log_evidence"] == line_evidence([(1, y) for y in (*numbers, *[5] * 100)])
