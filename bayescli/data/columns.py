@@ -114,7 +114,8 @@ class Column:
         if pa.types.is_float64(array.type) or pa.types.is_integer(array.type):
             return _values(array.cast(pa.float64(), safe=False), np.float64, np.nan)
         array = _as_text(array)
-        has_point = None if notation.point == "decimal" else _values(compute.match_substring(array, "."), bool)
+        is_plain_point = notation.point == "decimal" or not self.may_have(".")
+        has_point = None if is_plain_point else _values(compute.match_substring(array, "."), bool)
         if notation.comma == "decimal":
             array = compute.replace_substring(array, ",", ".")
         if (values := _all_floats(array)) is None:

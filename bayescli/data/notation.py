@@ -30,6 +30,14 @@ class Notation(NamedTuple):
     signs: frozenset[Sign] = frozenset()  # those of the sample that it was guessed from
     separator: str = ""
 
+    def for_counts(self) -> "Notation":
+        """A count has no decimals, so 1.000 is one only where some number shows that mark to be decimal."""
+        comma, point = (
+            "unsure" if meaning == "decimal" and not self.signs & {("decimal", mark), ("nearby", mark)} else meaning
+            for mark, meaning in ((",", self.comma), (".", self.point))
+        )
+        return self._replace(comma=comma, point=point)
+
     def unseen_signs(self) -> Iterator[tuple[Sign, str]]:
         """Those that a plain number could add to the sample's and that could matter, each with its pattern."""
         for mark, meaning in ((",", self.comma), (".", self.point)):

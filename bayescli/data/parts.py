@@ -33,11 +33,12 @@ class Part(NamedTuple):
 class Parts:
     """`numbers` and `dates` are the names of the fields that are written in the table's notation."""
 
-    def __init__(self, table: Table, numbers: set[str], dates: set[str], exact: bool) -> None:
+    def __init__(self, table: Table, numbers: set[str], dates: set[str], exact: bool, times: str = "") -> None:
         self.table = table
         self.columns = dict(table.columns)
         self._numbers, self._dates = numbers, dates
         self._exact = exact
+        self._times = times
         self._derived: set[str] = set()
 
     def derive(self, name: str, values: Floats) -> None:
@@ -108,6 +109,8 @@ class Parts:
         return Part(list(shapes), which if len(shapes) == len(texts) else np.array(codes)[which], by_row)
 
     def _notation(self, name: str) -> Notation:
+        if name == self._times:
+            return self.table.notation.for_counts()
         return Notation() if name in self._derived else self.table.notation
 
     def _plain(self, name: str, cell: Scalar) -> Scalar:

@@ -60,7 +60,7 @@ class RowReader:
         return read
 
     def _parts(self, table: Table, exact: bool) -> Parts:
-        return Parts(table, *self._wanted.numbers_and_dates, exact)
+        return Parts(table, *self._wanted.numbers_and_dates, exact, self._wanted.times)
 
     def _read(self, table: Table, is_bad: Mask, intake: Intake) -> Read:
         parts, readings = self._parts(table, self._exact), self._reader.readings

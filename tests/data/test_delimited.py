@@ -256,3 +256,15 @@ def test_a_number_far_down_cannot_contradict_the_guessed_notation(read, small_bl
 def test_a_number_far_down_that_changes_no_other_is_read(read, small_blocks, first, last, numbers):
     table = f"x;y\n1;{first}\n" + "1;5\n" * 100 + f"1;{last}\n"
     assert read(LINE, table).json["log_evidence"] == line_evidence([(1, y) for y in (*numbers, *[5] * 100)])
+
+
+@pytest.mark.parametrize(
+    "table", ["outcome;times\nvanilla;1.000\n", "outcome;times\nvanilla;1,000\n", "outcome,times\nvanilla,1.000\n"]
+)
+def test_a_count_that_could_be_thousands_is_refused(read, table):
+    assert read(COOKIE, table).refuses(":2:9", "decimals or thousands")
+
+
+@pytest.mark.parametrize(("other", "total"), [("3.0", 5), ("1.000.000", 1_002_000)])
+def test_other_counts_settle_it(read, other, total):
+    assert read(COOKIE, f"outcome;times\nvanilla;2.000\nchocolate;{other}\n").json["observations"] == total
