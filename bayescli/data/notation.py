@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Set
 from typing import Literal, NamedTuple
 
 from bayescli.model.errors import InputError, quoted
+from bayescli.model.weights import Floats
 from bayescli.parse.nodes import Scalar, scalar_at
 
 Meaning = Literal["decimal", "thousands", "unsure"]
@@ -38,13 +39,14 @@ class Notation(NamedTuple):
         )
         return self._replace(comma=comma, point=point)
 
-    def unseen_signs(self) -> Iterator[tuple[Sign, str]]:
+    def unseen_signs(self, values: Floats) -> Iterator[tuple[Sign, str]]:
         """Those that a plain number could add to the sample's and that could matter, each with its pattern."""
         for mark, meaning in ((",", self.comma), (".", self.point)):
             if meaning == "decimal" and not self.signs & {("either", mark), ("decimal", mark)}:
                 yield ("either", mark), rf"[1-9]\d{{0,2}}[{mark}]\d{{3}}"
                 yield ("decimal", mark), rf"(0\d*|\d{{4,}})[{mark}]\d+|\d+[{mark}](\d\d?|\d{{4,}})"
-        if self.separator == ";" and self.point == "decimal" and not self.signs & {_HUNDREDS, ("decimal", ".")}:
+        is_open = self.separator == ";" and self.point == "decimal" and not self.signs & {_HUNDREDS, ("decimal", ".")}
+        if is_open and ((values >= 100) & (values < 1000)).any():
             yield _HUNDREDS, r"\d{3}"
 
     def contradicted_mark(self, later: Set[Sign]) -> str | None:

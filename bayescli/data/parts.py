@@ -56,11 +56,12 @@ class Parts:
         if self._exact or name not in self._numbers:
             return None
         column, notation = self.columns[name], self._notation(name)
+        values = column.floats(notation)
         if self.table.signs is not None and name not in self._derived:
-            for sign, pattern in notation.unseen_signs():
+            for sign, pattern in notation.unseen_signs(values):
                 if sign not in self.table.signs and column.may_have(sign[1]) and column.has_number(pattern):
                     self.table.signs.add(sign)
-        return column.floats(notation)
+        return values
 
     def covariate(self, need: Field, readings: Readings) -> Part:
         def read(cell: Scalar) -> tuple[Hashable, Sequence[Number]]:
