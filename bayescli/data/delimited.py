@@ -8,10 +8,11 @@ from functools import cache
 import pyarrow as pa
 import pyarrow.csv
 
-from bayescli.data.blocks import Block, decoded, line_count, unclosed_quote
+from bayescli.data.blocks import Block, line_count, unclosed_quote
 from bayescli.data.columns import Column, Fault, Table
 from bayescli.data.header import Layout, split_rows
 from bayescli.data.quoting import Quotes
+from bayescli.data.totals import total_rows
 from bayescli.model.errors import counted
 from bayescli.parse.nodes import Scalar
 
@@ -37,8 +38,9 @@ def delimited_table(block: Block, layout: Layout) -> Table:
     if columns is None:
         columns, faults = _irregular(block, layout)
     size = _size(columns)
-    if size and _ends_in_total(block.data, layout):
-        faults[size - 1] = _TOTAL
+    faults |= dict.fromkeys(
+        total_rows(block.data, layout, lambda: [cells for _, cells in _rows(block, layout)]), _TOTAL
+    )
     row_lines = cache(lambda: [line for line, _ in _rows(block, layout)])
 
     def place(row: int, name: str) -> Scalar:
@@ -115,12 +117,3 @@ def _ragged(cells: list[str], layout: Layout) -> Fault:
     elif len(cells) > len(layout.names):
         remedy = f"put quotes round a cell that has {layout.separator!r} in it"
     return Fault(f"this row has {counted(len(cells), 'cell')}, and the header has {len(layout.names):,}", remedy)
-
-
-def _ends_in_total(data: bytes, layout: Layout) -> bool:
-    """A last row that starts with "Total", as no other does, and that is not itself an outcome."""
-    tail = decoded(data[-4096:]).rstrip("\n").rpartition("\n")[2]
-    found = re.match(rf'(?i)[\s"{layout.separator}]*((?:grand )?(?:totals?|sum)):?"?\s*[{layout.separator}]', tail)
-    if found is None or tail[: found.start(1)].count(layout.separator) in layout.columns.values():
-        return False
-    return data.count(found[0].encode()) == 1

@@ -268,3 +268,33 @@ def test_a_count_that_could_be_thousands_is_refused(read, table):
 @pytest.mark.parametrize(("other", "total"), [("3.0", 5), ("1.000.000", 1_002_000)])
 def test_other_counts_settle_it(read, other, total):
     assert read(COOKIE, f"outcome;times\nvanilla;2.000\nchocolate;{other}\n").json["observations"] == total
+
+
+@pytest.mark.parametrize(
+    "end",
+    [
+        "Total,4,12\n,,\n",
+        "Total,4,12\nSource: ONS,,\n",
+        "Total,,13\n\nSource: ONS\n",
+        "Total,4,12\nAverage,2,6\n",
+        "Summe,4,12\n",
+        "Mean,2,6\n",
+        "All,4,12\n",
+        "All,,6.4\n",
+    ],
+)
+def test_a_total_is_no_observation_whatever_follows_it(read, end):
+    table = f"id,x,y\na,1,5\nb,3,7\n{end}"
+    assert read(LINE, table).refuses(":4:", "a total")
+    assert read(LINE, table, "--skip-invalid").json["log_evidence"] == line_evidence([(1, 5), (3, 7)])
+
+
+def test_a_total_above_more_rows_is_known_by_its_sums(read):
+    assert read(LINE, "id,x,y\na,1,5\nb,3,7\nTotal,4,12\nc,1,1\n").refuses(":4:", "a total")
+
+
+@pytest.mark.parametrize(
+    "end", ["Total,2,9\nc,1,1", "Average,2,6\nc,1,1", "c,1,1\nAverage,2,4", "All,2,6\nAll,2,6", "c,1,1\nAll,2,9"]
+)
+def test_such_a_word_may_be_an_honest_label(read, end):
+    assert read(LINE, f"id,x,y\na,1,5\nb,3,7\n{end}\n").json["observations"] == 4

@@ -135,6 +135,7 @@ def test_a_path_that_leads_to_no_file(bayes, path, words):
         ("a.parquet", parquet(x=[1, 2], y=["2", "two"]), ["a.parquet:2:", '"two" is not a number']),
         ("a.csv", "1,5\n2,7\n", ["a.csv:1:", "two cells", 'header that names "y"']),
         ("a.xlsx", CSV, ["workbook"]),
+        ("a.xlsx", workbook(s=[["n", "x", "y"], ["a", 1, 2], ["Total", 1, 2], [], ["A note"]]), [":3:", "a total"]),
         ("a.xlsx", workbook(s=[["x", "y"], [1, "#DIV/0!"]]), ["a.xlsx:2:", "#DIV/0!"]),
         ("a.xlsx", workbook(s=[[], [], ["x", "y"], [1, "a\nb"], [1, 2]]), ["a.xlsx:4:", "not a number"]),
         ("a.xlsx", workbook(may=[["x", "y"], [1, 2]], june=[["x", "y"], [3, 4]]), ['"may", "june"', "sheet:"]),
