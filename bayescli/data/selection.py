@@ -95,6 +95,10 @@ def _same(node: Formula, parts: Parts, matched: set[str]) -> tuple[Floats, Mask]
         return np.where(is_unreadable := part.has(UNREADABLE), np.nan, values), is_unreadable
 
     first, is_unreadable = coded(name)
+    if are_columns and label_key(other) in codes.keys() - NOT_OBSERVED:
+        cause = f"{quoted(other)} is both a column and a value of {quoted(name)}"
+        remedy = f"for the value, write it in quotes; for the column, put it on the left, and {name} on the right"
+        raise InputError(cause, node.place, remedy)
     second = coded(other)[0] if are_columns else np.array([codes.get(literal, -1.0)])
     if are_columns or literal in codes:
         matched.add(other)

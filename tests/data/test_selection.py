@@ -76,3 +76,11 @@ def test_they_need_columns_and_are_not_applied_to_data(bayes, problem):
     bayes.write("vanilla\n", "lines.txt")
     assert bayes.run(COOKIE + "observations: {file: lines.txt, times: n}").refuses("lines.txt:1:", "no header")
     assert "not applied to --data" in bayes.result(problem("times: n"), "--data", "lines.txt")["warnings"][0]
+
+
+def test_a_word_that_is_both_a_column_and_a_value_is_refused(bayes):
+    bayes.write("arm,treatment,outcome\ncontrol,none,vanilla\nTreatment,aspirin,chocolate\n", "a.csv")
+    problem = COOKIE + "observations:\n  file: a.csv\n  where: "
+    assert bayes.run(problem + "arm != treatment", "--skip-invalid").refuses("yaml:7:", "both a column and a value")
+    assert bayes.exact(problem + 'arm != "treatment"') == bowls(1, 0)
+    assert bayes.exact(problem + "treatment != arm") == bowls(1, 1)
