@@ -170,6 +170,7 @@ class Table(NamedTuple):
     notation: Notation = Notation()
     faults: Mapping[int, Fault] = {}  # rows that cannot be observations, whatever their cells say
     signs: set[Sign] | None = None  # where the notation is a guess, what the cells that have been read show of it
+    swallowed: tuple[int, Scalar] | None = None  # how many lines inside quotes look like rows, and the first
 
     def taken(self, rows: Counts) -> "Table":
         """The rows are in order."""

@@ -33,8 +33,13 @@ def delimited_table(block: Block, layout: Layout) -> Table:
     columns, faults = None if layout.has_spaces else _regular(block.data, layout), dict[int, Fault]()
     lines = line_count(block.data)
     may_span_lines = (columns is None or _size(columns) != lines) and b'"' in block.data
-    if may_span_lines and (line := Quotes(block.data, layout.separator).runaway_line()) is not None:
-        raise unclosed_quote(block.place(line))
+    swallowed = None
+    if may_span_lines:
+        quotes = Quotes(block.data, layout.separator)
+        if (line := quotes.runaway_line()) is not None:
+            raise unclosed_quote(block.place(line))
+        if len(inside := quotes.swallowed_lines(len(layout.names))):
+            swallowed = len(inside), block.place(int(inside[0]))
     if columns is None:
         columns, faults = _irregular(block, layout)
     size = _size(columns)
@@ -51,7 +56,7 @@ def delimited_table(block: Block, layout: Layout) -> Table:
             line.column, line.length = sum(map(len, cells[:at])) + at, len(cells[at])
         return line
 
-    return Table(columns, size, place, layout.notation, faults, set())
+    return Table(columns, size, place, layout.notation, faults, set(), swallowed)
 
 
 def _size(columns: dict[str, Column]) -> int:

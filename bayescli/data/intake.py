@@ -17,7 +17,9 @@ from bayescli.model.weights import Counts
 from bayescli.parse.numbers import too_many_observations
 from bayescli.parse.vocabulary import NOT_OBSERVED
 
-Tallied = Literal["blank", "incomplete", "invalid", "ungrouped", "uncounted", "undecided", "header", "kept", "filtered"]
+Tallied = Literal[
+    "blank", "incomplete", "invalid", "ungrouped", "uncounted", "undecided", "header", "swallowed", "kept", "filtered"
+]
 _WARNINGS: dict[Tallied, tuple[str, str]] = {
     "blank": ("value", "{} blank or NA: taken as not observed"),
     "incomplete": ("observation", "skipped {} for want of a covariate"),
@@ -57,7 +59,7 @@ class Intake:
         self.steps = 0
         self.observations = 0
         self.counts: Counter[Tallied] = Counter()
-        self.first_invalid = ""
+        self.first_invalid = self.first_swallowed = ""
         self.supplied: set[str] = set()  # fields that some observation had
         self.ignored_fields: dict[str, None] = {}
         self.matched_labels: set[str] = set()  # the labels and the fields of `where` that some row had
@@ -71,6 +73,7 @@ class Intake:
         self.observations += other.observations
         self.counts.update(other.counts)
         self.first_invalid = self.first_invalid or other.first_invalid
+        self.first_swallowed = self.first_swallowed or other.first_swallowed
         self.supplied |= other.supplied
         self.ignored_fields |= other.ignored_fields
         self.matched_labels |= other.matched_labels
@@ -81,6 +84,11 @@ class Intake:
                 yield warning.format(counted(self.counts[kind], noun))
         if self.counts["invalid"]:
             yield f"skipped {counted(self.counts['invalid'], 'invalid observation')}, from {self.first_invalid}"
+        if self.counts["swallowed"]:
+            yield (
+                f"took {counted(self.counts['swallowed'], 'line')} with the shape of a row for part of a quoted cell,"
+                f" from {self.first_swallowed}; look for a stray quote above that line"
+            )
         if self.ignored_fields:
             yield f"ignored fields that the likelihood does not use: {listed(list(self.ignored_fields))}"
 

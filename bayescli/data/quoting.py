@@ -37,6 +37,20 @@ class Quotes:
         firsts, lasts = breaks.searchsorted(opens[: len(closes)][is_odd]), breaks.searchsorted(closes[is_odd])
         return int(firsts[firsts < lasts][0]) if (firsts < lasts).any() else None
 
+    def swallowed_lines(self, width: int) -> Counts:
+        """Those that go on a quoted cell, if each line of that cell has the separators of a whole row."""
+        opens, closes = self._spans
+        breaks = np.flatnonzero(self._bytes == _NEWLINE)
+        separators = np.flatnonzero(self._bytes == self._between_cells[0])
+        is_whole = np.diff(separators.searchsorted(breaks), prepend=0) == width - 1
+        odd_lines = np.append(0, np.cumsum(~is_whole & (np.diff(breaks, prepend=-1) > 1)))  # above each line
+        firsts, lasts = breaks.searchsorted(opens[: len(closes)]), breaks.searchsorted(closes)
+        swallows = (firsts < lasts) & (odd_lines[firsts] == odd_lines[lasts + 1])
+        depth = np.zeros(len(breaks) + 1, np.int64)
+        depth[firsts[swallows] + 1] += 1
+        depth[lasts[swallows] + 1] -= 1
+        return np.flatnonzero((depth.cumsum()[:-1] > 0) & is_whole)
+
     @cached_property
     def _spans(self) -> tuple[Counts, Counts]:
         """The quotes that open a cell, and those that close one."""

@@ -61,6 +61,9 @@ class BlockReader:
         if block.layout or self.wanted.file.where or self.wanted.file.times:
             table, repeats = table_of(block, self.wanted, may_guess_types=not self._exact)
             intake.counts["header"] += repeats
+            if table.swallowed:
+                intake.counts["swallowed"] += table.swallowed[0]
+                intake.first_swallowed = intake.first_swallowed or str(table.swallowed[1])
             read = self._rows.read(table, intake)
             if table.signs:
                 self._check_notation(table, table.signs, intake.signs.setdefault(block.name, set()))

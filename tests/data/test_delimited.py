@@ -298,3 +298,17 @@ def test_a_total_above_more_rows_is_known_by_its_sums(read):
 )
 def test_such_a_word_may_be_an_honest_label(read, end):
     assert read(LINE, f"id,x,y\na,1,5\nb,3,7\n{end}\n").json["observations"] == 4
+
+
+@pytest.mark.parametrize(
+    ("notes", "observations", "words"),
+    [
+        (["ok", '"', '"', '"', '"'], 3, ["took 2 lines", ":4:"]),
+        (['"big', "x", "x", '12"'], 1, ["took 3 lines", ":3:"]),
+        (['"two\nlines, or so"', '"a, b"'], 2, []),
+    ],
+)
+def test_quotes_that_swallow_rows_earn_a_warning(read, notes, observations, words):
+    result = read(COOKIE, "id,outcome,note\n" + "".join(f"1,vanilla,{note}\n" for note in notes)).json
+    assert (result["observations"], len(result["warnings"])) == (observations, bool(words))
+    assert all(word in result["warnings"][0] for word in words)
