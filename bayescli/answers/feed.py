@@ -45,6 +45,8 @@ class Feed:
                     stack.enter_context(self._keeper.guarding())
             stack.enter_context(self._workers)
             self.sources.open()
+            if self._keeper:
+                self._keeper.refuse_own_files()
             if self._keeper and self._saves and self.sources.brings_more:
                 self._keeper.expect()
             self._stack = stack.pop_all()

@@ -46,11 +46,15 @@ class Keeper:
     def is_stopped(self) -> bool:
         return bool(self._signal)
 
+    def refuse_own_files(self) -> None:
+        if self._resumed and self._resumed.files:
+            remedy = "the problem reads it too, so it would count twice: leave out --append"
+            self._resumed.refuse_taken(list(self._taken(self._sources.own_paths()).values()), remedy)
+
     def expect(self) -> None:
         """Whatever would keep the run from being saved is better found before the data is read."""
         self._ledgers.keeps = True
-        paths = filter(os.path.isfile, self._sources.paths)
-        self._files = [Taken.of(path, self._path) for path in paths if os.path.getsize(path)]
+        self._files = list(self._taken(self._sources.paths).values())
         (self._resumed or self._like).refuse_taken(self._files)
         with locked(self._path):
             if os.path.exists(self._path) and not os.access(self._path, os.W_OK):
@@ -111,6 +115,9 @@ class Keeper:
                 self._saved_up_to = f", up to line {line:,}" if line and self._sources.is_live else ""
                 self._files, self._is_saving = [], False
         self._steps_at_save = self._ledgers.steps
+
+    def _taken(self, paths: Iterable[str]) -> dict[str, Taken]:
+        return {path: Taken.of(path, self._path) for path in paths if os.path.isfile(path) and os.path.getsize(path)}
 
     def _on_signal(self, number: int, _: Any) -> None:
         """A stream is first brought to an orderly end, unless the signal comes twice."""

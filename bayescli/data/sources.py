@@ -10,7 +10,7 @@ from bayescli.data import stdin
 from bayescli.data.batch import Batch
 from bayescli.data.intake import Intake
 from bayescli.data.tally import Arrival, Counted, Tallies
-from bayescli.model.errors import InputError
+from bayescli.model.errors import InputError, whole_file
 from bayescli.model.problem import DataFile, Evidence, Observation, Problem
 from bayescli.model.queries import Query
 from bayescli.parse.nodes import Scalar, typed
@@ -108,6 +108,20 @@ class Sources:
         self._keeps_all = options.append or not given
         kept = any(map(self._is_kept, self._problem.observations))
         self.names = ["file" if self._keeps_all else "file evidence"] * kept + given
+        if self.paths:
+            given_paths = set(map(os.path.realpath, self.paths))
+            if twice := next((path for path in self.own_paths() if os.path.realpath(path) in given_paths), None):
+                cause = "--data names this file, which the problem reads too, so its observations would count twice"
+                raise InputError(cause, whole_file(twice), "leave out --append, or leave this file out of --data")
+
+    def own_paths(self) -> list[str]:
+        """Of the problem's data files, if they are used."""
+        files = [one for one in self._problem.observations if isinstance(one, DataFile) and self._keeps_all]
+        if not files:
+            return []
+        from bayescli.data.files import find_files
+
+        return [path for file in files for path in find_files([file])]
 
     @property
     def steps(self) -> int:

@@ -71,7 +71,7 @@ class State:
     def covers(self, other: "State") -> bool:
         return all(count <= self.origins.get(name, 0) for name, count in other.origins.items())
 
-    def refuse_taken(self, files: Sequence[Taken]) -> None:
+    def refuse_taken(self, files: Sequence[Taken], remedy: str = "") -> None:
         earlier: dict[str, list[Taken]] = {}
         for file in self.files:
             for path in {file.path, file.relative}:
@@ -79,12 +79,14 @@ class State:
         for file in files:
             for old in [*earlier.get(file.path, ()), *earlier.get(file.relative, ())]:
                 if old.sha256 == file.sha256:
-                    remedy = "leave it out; if these really are new observations, rename the file or pipe it in"
+                    remedy = (
+                        remedy or "leave it out; if these really are new observations, rename the file or pipe it in"
+                    )
                     raise InputError("the state has already taken in this file", whole_file(file.path), remedy)
                 if old.size < file.size and old.sha256 == _sha256(file.path, old.size):
                     cause = f"the state has already taken in this file's first {old.size:,} bytes"
-                    remedy = "if it has grown, pipe in only what is new, under any header; if all is new, rename it"
-                    raise InputError(cause, whole_file(file.path), remedy)
+                    grown = "if it has grown, pipe in only what is new, under any header; if all is new, rename it"
+                    raise InputError(cause, whole_file(file.path), remedy or grown)
 
     def refuse_unlike(self, saved: Sequence[Fingerprint], by: str, path: str) -> None:
         ours, theirs = ({one.name: one.digest for one in variables} for variables in (self.variables, saved))
