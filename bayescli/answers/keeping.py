@@ -29,7 +29,7 @@ class Keeper:
         self._sources = sources
         self._like = State(fingerprints(ledgers.engine.model), by)
         self._resumed = read_state(path, self._like)
-        self._files: list[Taken] = []
+        self._files: dict[str, Taken] = {}
         self._saved = 0
         self._saved_up_to = ""
         self._steps_at_save = -1
@@ -54,8 +54,8 @@ class Keeper:
     def expect(self) -> None:
         """Whatever would keep the run from being saved is better found before the data is read."""
         self._ledgers.keeps = True
-        self._files = list(self._taken(self._sources.paths).values())
-        (self._resumed or self._like).refuse_taken(self._files)
+        self._files = self._taken(self._sources.paths)
+        (self._resumed or self._like).refuse_taken(list(self._files.values()))
         with locked(self._path):
             if os.path.exists(self._path) and not os.access(self._path, os.W_OK):
                 raise InputError("this state is read-only", whole_file(self._path), "make it writable, or copy it")
@@ -102,10 +102,11 @@ class Keeper:
                 raise InputError(
                     cause, fact.place, "put this among the problem file's observations, where it always counts"
                 )
-        if tallies or self._files or (even_if_empty and self._ledgers.keeps and not self.exists):
+        files = [self._files.pop(path) for path in list(self._files) if path in self._sources.used_paths]
+        if tallies or files or (even_if_empty and self._ledgers.keeps and not self.exists):
             with locked(self._path):
                 state = read_state(self._path, self._like) or State(self._like.variables, self._like.by)
-                state.take(tallies, self._files)
+                state.take(tallies, files)
                 state.tallies |= {key: condensed(self._ledgers.engine, state.tallies[key]) for key in tallies}
                 self._is_saving = True  # a signal waits, so that what is said of the file is true
                 write_state(self._path, state)
@@ -113,7 +114,7 @@ class Keeper:
                 last = self._ledgers.last
                 line = last and last.origin.place(int(last.positions[-1])).line_number
                 self._saved_up_to = f", up to line {line:,}" if line and self._sources.is_live else ""
-                self._files, self._is_saving = [], False
+                self._is_saving = False
         self._steps_at_save = self._ledgers.steps
 
     def _taken(self, paths: Iterable[str]) -> dict[str, Taken]:

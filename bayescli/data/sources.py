@@ -82,6 +82,7 @@ class Sources:
         self._dash: int | None = None
         self._keeps_all = True
         self.paths: list[str] = []  # those of --data
+        self.used_paths: set[str] = set()  # those of them that have given an observation
         self.names: list[str] = []
         self.brings_more = False  # than the problem and the state hold
         self.is_typed = False
@@ -220,6 +221,7 @@ class Sources:
         for block, result in count(entry, blocks) if count and is_counted else ((block, None) for block in blocks):
             self.position = f"{block.share:.0%} of {block.name}" if block.share else block.name
             self.position += f", file {numbers[block.name]:,} of {len(paths):,}" * (len(paths) > 1)
+            steps_before = intake.steps
             # What a block newly shows of the notation can be judged only after the blocks before it.
             if (
                 result is None
@@ -230,6 +232,8 @@ class Sources:
             else:
                 intake.add(result.intake)
                 yield Counted(result.tallies, partial(self._reread, entry, block.name, block.first_line))
+            if entry is None and intake.steps > steps_before:
+                self.used_paths.add(block.name)
         self.position = ""
         if reader.wanted.file.where:
             from bayescli.data.selection import checked_use

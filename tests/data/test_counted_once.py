@@ -24,3 +24,11 @@ def test_nor_to_a_state_that_holds_it(bayes):
     assert bayes.run(OWN, *S, "--append").refuses("already taken in", "--append")
     bayes.write("outcome\nchocolate\n", "a.csv")
     assert bayes.exact(OWN, *S, "--append") == bowls(1, 1)
+
+
+def test_a_file_that_gave_nothing_is_read_once_it_has_grown(bayes):
+    bayes.write("outcome\nchocolate\n", "b.csv")
+    assert bayes.exact(COOKIE, "--data", bayes.write("outcome\n", "a.csv"), "--data", "b.csv", *S) == bowls(0, 1)
+    assert bayes.exact(COOKIE, "--data", bayes.write("outcome\nvanilla\n", "a.csv"), *S) == bowls(1, 1)
+    for name in ("a.csv", "b.csv"):
+        assert bayes.run(COOKIE, "--data", name, *S).refuses("already taken in")
