@@ -6,12 +6,13 @@ import lzma
 import os
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain
 from typing import BinaryIO
 
 from bayescli.data.blocks import Block, text_blocks
+from bayescli.data.stdin import pipe_chunks
 from bayescli.data.wanted import Wanted
 from bayescli.model.errors import InputError, quoted, whole_file
 from bayescli.model.labels import Labels
@@ -39,14 +40,35 @@ def find_files(files: Iterable[DataFile]) -> list[str]:
     return list(paths.values())
 
 
+def is_live(path: str) -> bool:
+    """Whether it is a pipe of plain text, which can be read as it comes."""
+    return not os.path.isfile(path) and _suffix(path) not in (*_COMPRESSIONS, *_PARQUET, *_WORKBOOKS)
+
+
+def pipe_blocks(path: str, wanted: Wanted, is_stopped: Callable[[], bool]) -> Iterator[Block | None]:
+    return _checked(path, text_blocks(path, pipe_chunks(path, is_stopped), wanted), wanted)
+
+
 def file_blocks(path: str, wanted: Wanted) -> Iterator[Block]:
-    is_empty = True
-    try:
+    def blocks() -> Iterator[Block]:
         with open(path, "rb") as stream:
             size = os.fstat(stream.fileno()).st_size * stream.seekable()
             for block in filter(None, _blocks(path, stream, wanted)):
-                is_empty = is_empty and isinstance(block.data, bytes) and block.data.isspace()
                 yield block._replace(share=stream.tell() / size) if size and not block.share else block
+
+    return filter(None, _checked(path, blocks(), wanted))
+
+
+def _suffix(path: str) -> str:
+    return os.path.splitext(path)[1].lower()
+
+
+def _checked(path: str, blocks: Iterator[Block | None], wanted: Wanted) -> Iterator[Block | None]:
+    is_empty = True
+    try:
+        for block in blocks:
+            is_empty = is_empty and (block is None or (isinstance(block.data, bytes) and block.data.isspace()))
+            yield block
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         cause = f"cannot read it: {getattr(error, 'strerror', None) or error}"
         raise InputError(cause, whole_file(path), "check that it is whole, and is what its suffix says") from None
@@ -55,7 +77,7 @@ def file_blocks(path: str, wanted: Wanted) -> Iterator[Block]:
 
 
 def _blocks(path: str, stream: BinaryIO, wanted: Wanted) -> Iterator[Block | None]:
-    suffix = os.path.splitext(path)[1].lower()
+    suffix = _suffix(path)
     if wanted.file.sheet and suffix not in _WORKBOOKS:
         raise InputError(f"{path} is not a workbook", wanted.file.place, "leave out `sheet`")
     if suffix in _PARQUET:

@@ -159,6 +159,8 @@ class Sources:
             yield resumed
         if self.paths:
             yield from self._files(None, self.paths, count, first_steps)
+            if self._is_stopped():
+                return
         if before:
             yield intake.listing(read_before, before)
         steps_before = intake.steps
@@ -215,10 +217,18 @@ class Sources:
 
         intake, reader = self._intake, self._block_reader(entry, names_steps=count is None)
         self._readers.append(reader)
-        blocks = (block for path in paths for block in file_blocks(path, reader.wanted))
+        blocks = (
+            self._data_blocks(reader)
+            if entry is None
+            else (block for path in paths for block in file_blocks(path, reader.wanted))
+        )
         counts_before, numbers = intake.counts.copy(), {path: at for at, path in enumerate(paths, 1)}
         is_counted = count and all(map(os.path.isfile, paths))  # what a pipe brought could not be read again
-        for block, result in count(entry, blocks) if count and is_counted else ((block, None) for block in blocks):
+        results = count(entry, filter(None, blocks)) if count and is_counted else ((block, None) for block in blocks)
+        for block, result in results:
+            if block is None:
+                yield None
+                continue
             self.position = f"{block.share:.0%} of {block.name}" if block.share else block.name
             self.position += f", file {numbers[block.name]:,} of {len(paths):,}" * (len(paths) > 1)
             steps_before = intake.steps
@@ -239,6 +249,17 @@ class Sources:
             from bayescli.data.selection import checked_use
 
             self._notices += checked_use(reader.wanted.file.where, intake.counts - counts_before, intake.matched_labels)
+
+    def _data_blocks(self, reader: "BlockReader") -> Iterator["Block | None"]:
+        from bayescli.data.files import file_blocks, is_live, pipe_blocks
+
+        for path in self.paths:
+            if self._is_stopped():
+                return
+            self.is_live = is_live(path)
+            yield from (
+                pipe_blocks(path, reader.wanted, self._is_stopped) if self.is_live else file_blocks(path, reader.wanted)
+            )
 
     def _reread(self, entry: int | None, path: str, first_line: int) -> Batch:
         from bayescli.data.files import file_blocks

@@ -1,4 +1,4 @@
-"""Standard input as chunks of bytes, handed over as they arrive."""
+"""Standard input, or a pipe that has a path, as chunks of bytes, handed over as they arrive."""
 
 import contextlib
 import io
@@ -44,12 +44,20 @@ def read_chunks(on_silence: Callable[[], None], is_stopped: Callable[[], bool]) 
     if sys.stdin is None:
         yield b""
     elif not is_stream():
-        yield from _read(sys.stdin.fileno())
+        yield from _read(_opened())
     elif is_terminal():
-        for line in _Pump(sys.stdin.fileno()).arrivals(is_stopped, lambda: _PAUSE_SECONDS):
+        for line in _Pump(_opened).arrivals(is_stopped, lambda: _PAUSE_SECONDS):
             yield from (line.decode(sys.stdin.encoding, "replace").encode(), None) if line else (line,)
     else:
-        yield from _watch(_Pump(sys.stdin.fileno()), on_silence, is_stopped)
+        yield from _watch(_Pump(_opened), on_silence, is_stopped)
+
+
+def pipe_chunks(path: str, is_stopped: Callable[[], bool]) -> Chunks:
+    return _watch(_Pump(lambda: io.FileIO(path)), lambda: None, is_stopped)
+
+
+def _opened() -> io.FileIO:
+    return io.FileIO(sys.stdin.fileno(), closefd=False)
 
 
 def _mode() -> int:
@@ -59,9 +67,9 @@ def _mode() -> int:
         return 0
 
 
-def _read(descriptor: int) -> Iterator[bytes]:
+def _read(stream: io.FileIO) -> Iterator[bytes]:
     offset = 0
-    with io.FileIO(descriptor, closefd=False) as stream:
+    with stream:
         while (chunk := stream.read(CHUNK_BYTES - offset % CHUNK_BYTES)) != b"":
             if chunk is None:  # the parent process left the pipe non-blocking
                 time.sleep(0.01)
@@ -74,18 +82,19 @@ def _read(descriptor: int) -> Iterator[bytes]:
 class _Pump:
     """A thread does the waiting, because select() cannot wait on a pipe on Windows."""
 
-    def __init__(self, descriptor: int) -> None:
+    def __init__(self, opened: Callable[[], io.FileIO]) -> None:
         self._chunks: queue.Queue[bytes | OSError] = queue.Queue(maxsize=8)
-        if sys.platform == "linux":
-            import fcntl
+        threading.Thread(target=self._pump, args=[opened], daemon=True).start()
 
-            with contextlib.suppress(OSError):  # a larger pipe brings larger chunks, which cost less a line
-                fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, CHUNK_BYTES)
-        threading.Thread(target=self._pump, args=[descriptor], daemon=True).start()
-
-    def _pump(self, descriptor: int) -> None:
+    def _pump(self, opened: Callable[[], io.FileIO]) -> None:
         try:
-            for chunk in _read(descriptor):
+            stream = opened()  # a named pipe waits here for its writer
+            if sys.platform == "linux":
+                import fcntl
+
+                with contextlib.suppress(OSError):  # a larger pipe brings larger chunks, which cost less a line
+                    fcntl.fcntl(stream, fcntl.F_SETPIPE_SZ, CHUNK_BYTES)
+            for chunk in _read(stream):
                 self._chunks.put(chunk)
         except OSError as error:
             self._chunks.put(error)

@@ -1,5 +1,6 @@
 """States, progress and memory, in real processes."""
 
+import gzip
 import json
 import os
 import random
@@ -59,9 +60,9 @@ def test_a_live_stream_is_saved_as_it_goes_beside_other_runs_and_a_failure_says_
 
 
 def test_a_signal_in_the_middle_of_a_file_saves_none_of_it(bayes):
-    os.mkfifo("slow.txt")
-    with start("run", bayes.write(COOKIE), *S, "--data", "slow.txt") as process, open("slow.txt", "w") as slow:
-        slow.write("vanilla\n" * 500_000)
+    os.mkfifo("slow.gz")  # compressed, it is read as a file is
+    with start("run", bayes.write(COOKIE), *S, "--data", "slow.gz") as process, open("slow.gz", "wb") as slow:
+        slow.write(gzip.compress(b"vanilla\n" * 500_000, compresslevel=0))
         process.terminate()
         assert b"as it was" in process.communicate()[1]
     assert (process.returncode, held(bayes)) == (143, {})
@@ -152,3 +153,20 @@ def test_a_pause_cannot_change_how_a_number_is_read(bayes):
         read_until(process.stdout, "1.234")
         _, err = process.communicate(b"2.500,5\n")
     assert (process.returncode, b"<stdin>:3:" in err, b"decimals or thousands" in err) == (2, True, True)
+
+
+@pytest.mark.parametrize("path", ["/dev/stdin", "fifo"])
+def test_a_pipe_with_a_path_is_saved_as_it_goes_and_on_a_signal(bayes, path):
+    os.mkfifo("fifo")
+    files = [bayes.write("chocolate\n", name) for name in ("before.txt", "after.txt")]
+    sources = ["--data", files[0], "--data", path, "--data", files[1]]
+    with start("run", bayes.write(COOKIE), *S, *sources, "--format", "jsonl") as process:
+        with open(path if path == "fifo" else os.dup(process.stdin.fileno()), "wb", buffering=0) as pipe:
+            pipe.write(b"id,outcome\n1,vanilla\n")
+            wait_for(lambda: held(bayes) == {"vanilla": 1, "chocolate": 1})
+            pipe.write(b"2,vanilla\n3,vani")
+            process.terminate()
+            assert process.wait() == 143
+        assert b"3 observations of this run, up to line 3" in process.communicate()[1]
+    assert bayes.run(COOKIE, *S, "--data", files[0]).refuses("already taken in")
+    assert bayes.exact(COOKIE, *S, "--data", files[1]) == bowls(2, 2)
