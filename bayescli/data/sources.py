@@ -10,7 +10,7 @@ from bayescli.data import stdin
 from bayescli.data.batch import Batch
 from bayescli.data.intake import Intake
 from bayescli.data.tally import Arrival, Counted, Tallies
-from bayescli.model.errors import InputError, whole_file
+from bayescli.model.errors import InputError, listed, whole_file
 from bayescli.model.problem import DataFile, Evidence, Observation, Problem
 from bayescli.model.queries import Query
 from bayescli.parse.nodes import Scalar, typed
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 Tell = Callable[[str | InputError], None]
 _MOST_FILE_WARNINGS = 6
+_IF_NONE_IS_MEANT = 'if none is an answer too, pipe the observations in and add "-"'
+_IF_STDIN_IS_NOT_MEANT = 'if the file\'s observations are meant, add --no-stdin; if none is an answer too, add "-"'
 
 
 class SourceOptions(NamedTuple):
@@ -157,13 +159,13 @@ class Sources:
             intake.steps += resumed.length
             intake.observations += resumed.observations
             yield resumed
+        steps_before = intake.steps
         if self.paths:
             yield from self._files(None, self.paths, count, first_steps)
             if self._is_stopped():
                 return
         if before:
             yield intake.listing(read_before, before)
-        steps_before = intake.steps
         if self._piped:
             yield from self._from_stdin(self._piped)
         if self._is_stopped():
@@ -171,8 +173,8 @@ class Sources:
         if after:
             yield intake.listing(read_after, after)
         self._refuse_unsupplied()
-        if self._piped and self._dash is None and intake.steps == steps_before:
-            self._refuse_doubt("standard input held no usable observation")
+        if self._dash is None and intake.steps == steps_before and not self._resumed_steps:
+            self._refuse_nothing_new()
 
     def forget_step(self, error: InputError) -> None:
         """The step that was just typed is taken back."""
@@ -354,8 +356,8 @@ class Sources:
             blank_lines += block.data.count(b"\n") if block else 0
         if self.tables:
             return iter([None])
-        self._refuse_doubt("standard input is empty")
         if self._options.state is None:
+            self._refuse_doubt("standard input is empty")
             self._notices.append("standard input is empty, so the file's own observations stand")
         return None
 
@@ -368,9 +370,17 @@ class Sources:
                     raise
                 self._tell(error)
 
-    def _refuse_doubt(self, cause: str) -> None:
-        if self._options.decides_exit_status and self._options.state is None:
-            remedy = 'if the file\'s observations are meant, add --no-stdin; if none is an answer too, add "-"'
+    def _refuse_nothing_new(self) -> None:
+        if (state := self._options.state) is not None:
+            self._refuse_doubt(f"{state} holds no observations, and none came", f"check its path; {_IF_NONE_IS_MEANT}")
+        elif self._piped:
+            self._refuse_doubt("standard input held no usable observation")
+        elif self.paths or (self._readers and not self.steps):
+            cause = f"{listed(self.paths or self.own_paths())} held no usable observation"
+            self._refuse_doubt(cause, f"check the data; {_IF_NONE_IS_MEANT}")
+
+    def _refuse_doubt(self, cause: str, remedy: str = _IF_STDIN_IS_NOT_MEANT) -> None:
+        if self._options.decides_exit_status:
             raise InputError(f"{cause}, so --expect may not be testing what you meant", None, remedy)
 
 

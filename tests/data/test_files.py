@@ -205,3 +205,17 @@ def test_a_numeric_cell_settles_no_text_and_is_a_plain_label(bayes):
     assert bayes.exact(
         "hypotheses: [a, b]\nlikelihood: {a: {0.5: 1, 1.5: 1}, b: {0.5: 1, 1.5: 3}}", "--data", "a.xlsx"
     ) == ["4/7", "3/7"]
+
+
+@pytest.mark.parametrize("content", ["id,outcome\n", "id,outcome\n1,V\n2,C\n"])
+def test_an_expectation_is_not_tested_on_the_prior_by_accident(bayes, content):
+    expect, data = ("--expect", "P(Bowl 1) < 90%", "--skip-invalid"), ("--data", bayes.write(content, "a.csv"))
+    state = ("--state", "s.json")
+    assert bayes.run(COOKIE, *expect, *data).refuses("a.csv", "no usable observation")
+    assert bayes.run(COOKIE + "observations: {file: a.csv}", *expect).refuses("a.csv", "no usable observation")
+    for more, stdin in [((), None), (data, None), ((), "")]:
+        assert bayes.run(COOKIE, *expect, *state, *more, stdin=stdin).refuses("s.json holds no observations")
+    assert not (bayes.folder / "s.json").exists()
+    assert bayes.run(COOKIE, *expect, *state, "-", stdin="").status == 0
+    assert bayes.run(COOKIE, *expect, *state, *data, "vanilla").status == 0
+    assert bayes.run(COOKIE, *expect, *state, *data).status == 0
