@@ -5,6 +5,7 @@ which takes longer than reading a million rows.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from datetime import date
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -145,9 +146,12 @@ class Column:
             moments = moments.cast(pa.timestamp("us"))
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
             return np.full(len(self), np.nan)
-        parts = compute.call_function("day_of_week" if part == "weekday" else part, [moments])
         values = np.full(len(self), np.nan)
-        values[is_long] = _values(parts, np.int64)
+        if part == "date":
+            values[is_long] = _values(moments.cast(pa.date32(), safe=False), np.int32) + date(1970, 1, 1).toordinal()
+        else:
+            parts = compute.call_function("day_of_week" if part == "weekday" else part, [moments])
+            values[is_long] = _values(parts, np.int64)
         return values
 
 

@@ -1,6 +1,7 @@
 """An entry `{file, where, times}` among a problem's observations."""
 
 import os
+import re
 
 from bayescli.model.errors import InputError, listed
 from bayescli.model.formula import Formula
@@ -11,6 +12,8 @@ from bayescli.parse.resolver import read_formula
 from bayescli.parse.scope import Scope
 
 _KEYS = Labels(["file", "where", "times", "sheet"])
+_QUOTED = re.compile(r"""(["'`]).*?\1""")
+_BARE_DATE = re.compile(r"\b(\d{4}([-/])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4})\b")
 
 
 def read_data_files(node: Pairs, model: Model) -> list[DataFile]:
@@ -27,6 +30,8 @@ def read_data_files(node: Pairs, model: Model) -> list[DataFile]:
 
 def _condition(node: Scalar, model: Model) -> Formula:
     """It sees cells as they are written, so it can leave out a value that is none of a variable's outcomes."""
+    if bare := _BARE_DATE.search(_QUOTED.sub("", node.text)):
+        raise InputError(f"{bare[0]} would be read as arithmetic", node, f'write a date in quotes: "{bare[0]}"')
     scope = Scope(model.constants)
     named = {variable.name for variable in model.variables if variable.outcomes}
     scope.definitions = {

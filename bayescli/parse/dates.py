@@ -14,14 +14,20 @@ _REMEDY = "write it like 2015-05-13 or 2015-05-13 23:53"
 
 
 def date_part(text: str, part: str, place: Place) -> int:
-    """Monday is weekday 0. A time is taken as written, whatever its zone."""
+    """Monday is weekday 0, and the "date" is the day's ordinal. A time is taken as written, whatever its zone."""
     readings = _readings(text.strip(), needs_day=part not in ("hour", "minute"))
-    values = {moment.weekday() if part == "weekday" else int(getattr(moment, part)) for moment in readings}
+    values = {_part(moment, part) for moment in readings}
     if not values:
         raise InputError(f"{quoted(text)} is not a date", place, _REMEDY)
     if len(values) > 1:
         raise InputError(f"{quoted(text)} could have the day or the month first", place, _REMEDY)
     return values.pop()
+
+
+def _part(moment: datetime, part: str) -> int:
+    if part == "date":
+        return moment.toordinal()
+    return moment.weekday() if part == "weekday" else int(getattr(moment, part))
 
 
 def _readings(text: str, needs_day: bool) -> list[datetime]:

@@ -1,10 +1,12 @@
 """Comparisons in a formula, where either side may be a number, a label, or a field that holds one."""
 
+from fractions import Fraction
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from bayescli.model.errors import InputError
-from bayescli.model.formula import Formula, field, label
+from bayescli.model.errors import InputError, quoted
+from bayescli.model.formula import Formula, field, label, number
+from bayescli.parse.dates import date_part
 from bayescli.parse.labelled import Labelled
 from bayescli.parse.syntax import Chain, Name, Number, Syntax, is_quoted
 
@@ -26,7 +28,22 @@ def comparison(resolver: "Resolver", op: str, left: Syntax, right: Syntax) -> Fo
                 return equality
         elif same := _same_labels(resolver, left, right) or (is_quoted(left) and _same_labels(resolver, right, left)):
             return same
+    elif resolver.use == "model" and (days := _days(resolver, left, right)):
+        return resolver.node(op, *days)
     return resolver.node(op, resolver.number(left), resolver.number(right))
+
+
+def _days(resolver: "Resolver", *sides: Syntax) -> list[Formula]:
+    """Both sides of `day >= "2024-02-01"`, as numbers of days."""
+    names = [side for side in sides if isinstance(side, Name) and (side.is_quoted or resolver.is_free(side))]
+    texts = [name.text for name in names if name.is_quoted]
+    if len(names) != 2 or len(texts) != 1 or not texts[0][:1].isdigit():
+        return []
+    if ":" in texts[0]:
+        remedy = 'compare with a day, such as "2024-02-01", and use hour() and minute() for the time'
+        raise InputError(f"{quoted(texts[0])} has a time of day", resolver.place, remedy)
+    day = number(Fraction(date_part(texts[0], "date", resolver.place)))
+    return [day if name.is_quoted else resolver.covariate(name.text, "date") for name in names]
 
 
 def _equality(resolver: "Resolver", subject: Labelled, other: Syntax) -> Formula | None:

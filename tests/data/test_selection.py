@@ -35,6 +35,8 @@ def problem(bayes, request):
         ("shop != NA and shop != Lab", 6, 1),
         ("size == limit", 2, 1),
         ("year(day) == 2024", 2, 1),
+        ('day >= "2024-01-05"', 2, 1),
+        ('"2023-12-31" < day < "2024-02-05"', 2, 0),
         ("`is new`", 6, 0),
         ("n < 16 and (n == 8 or size < 2)", 10, 0),
     ],
@@ -56,6 +58,11 @@ def test_what_where_cannot_decide_or_never_finds_is_said(bayes, problem):
         ("where: shop == East", ["keeps no row", 'no row has shop = "East"']),
         ("where: size > 1", [":6:", '"large" is not a number']),
         ("where: sise > 1", ['"sise"']),
+        ("where: day >= 2024-02-01", ['in quotes: "2024-02-01"']),
+        ('where: day >= "2024-02-30"', ["problem.yaml:8:", "is not a date"]),
+        ('where: day >= "01/02/2024"', ["day or the month first"]),
+        ('where: day >= "2024-02-01 10:00"', ["hour()"]),
+        ('where: shop >= "2024-02-01"', ['"North" is not a date']),
         ("where: 1 > 0", ["names no column"]),
         ("where: n < 16\n  times: size", [":3:", "is not a count"]),
         ("times: number", ['no column "number"']),
@@ -84,3 +91,11 @@ def test_a_word_that_is_both_a_column_and_a_value_is_refused(bayes):
     assert bayes.run(problem + "arm != treatment", "--skip-invalid").refuses("yaml:7:", "both a column and a value")
     assert bayes.exact(problem + 'arm != "treatment"') == bowls(1, 0)
     assert bayes.exact(problem + "treatment != arm") == bowls(1, 1)
+
+
+@pytest.mark.parametrize(
+    "days", [("2024-02-29 23:59", "2024-03-01 00:00"), ("29/02/2024", "01/03/2024"), ("29 Feb 2024", "1 March 2024")]
+)
+def test_dates_are_compared_by_the_day_however_they_are_written(bayes, days):
+    bayes.write("day,outcome\n{},vanilla\n{},chocolate\n".format(*days), "a.csv")
+    assert bayes.exact(COOKIE + 'observations:\n  file: a.csv\n  where: day <= "2024-02-29"') == bowls(1, 0)
