@@ -28,6 +28,7 @@ _WARNINGS: dict[Tallied, tuple[str, str]] = {
     "undecided": ("row", "skipped {} where a blank or NA leaves `where` undecided"),
     "header": ("repeat", "skipped {} of the header"),
 }
+UNCOUNTED = Observation((), "")
 
 
 class Read(NamedTuple):
@@ -152,6 +153,7 @@ class Intake:
         for one, count in zip(read.observations, np.bincount(read.order, times).tolist(), strict=False):
             self.counts["blank"] += int(count) * one.blanks
             self.counts["incomplete"] += int(count) * one.incomplete
+            self.counts["uncounted"] += int(count) * (one is UNCOUNTED)
         is_invalid = _each([one.is_invalid for one in read.observations], read.order)
         self.counts["invalid"] += int(is_invalid.sum())
         if is_invalid.any() and not self.first_invalid:

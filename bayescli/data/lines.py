@@ -1,6 +1,7 @@
 """Lines of text to observations, at the cost of a look-up for a line seen before, or of a float for each number."""
 
 import math
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
@@ -8,18 +9,21 @@ from functools import cache
 import numpy as np
 
 from bayescli.data.blocks import Block, line_ends
-from bayescli.data.intake import BadRowError, Read
+from bayescli.data.intake import UNCOUNTED, BadRowError, Read
 from bayescli.data.notation import Notation
 from bayescli.data.patterns import Match, Patterns, are_alike
 from bayescli.model.errors import InputError
+from bayescli.model.labels import fold
 from bayescli.model.problem import Observation, Reading
 from bayescli.model.weights import Counts, Floats
-from bayescli.parse.json_reader import essentials
-from bayescli.parse.nodes import typed
+from bayescli.parse.json_reader import essentials, read_json
+from bayescli.parse.nodes import Pairs, Scalar, typed
 from bayescli.parse.observations import ObservationReader
+from bayescli.parse.vocabulary import NOT_OBSERVED
 
 _SAMPLE_BYTES = 4096
 _LINES_FOR_EACH_DISTINCT = 50
+_TIMES_AS_TEXT = re.compile(r'"times"\s*:\s*[n"]', re.IGNORECASE)
 
 
 class LineReader:
@@ -128,13 +132,26 @@ class _Codes(dict[str, int]):
         self._known: dict[Hashable, int] = {}
         self.observations = first
 
+    def _lacks_count(self, text: str) -> bool:
+        """Whether it is a JSON record whose `times` is blank, as a table's cell may be."""
+        if not _TIMES_AS_TEXT.search(text) or self._reader.fields.matches("times"):
+            return False
+        try:
+            record = read_json(text, typed(text, ""))
+        except InputError:
+            return False
+        counts = (
+            [value for key, value in record.pairs if fold(key.text) == "times"] if isinstance(record, Pairs) else []
+        )
+        return len(counts) == 1 and isinstance(counts[0], Scalar) and fold(counts[0].text) in NOT_OBSERVED
+
     def __missing__(self, text: str) -> int:
         # Records with an id or a time are all different lines, but few different observations.
         ignored = self._reader.ignored_fields
         meaning = essentials(text, ignored) if ignored else text
         code = self._known.get(meaning)
         if code is None:
-            self.observations.append(self._reader.read(typed(text, "", 0)))
+            self.observations.append(UNCOUNTED if self._lacks_count(text) else self._reader.read(typed(text, "", 0)))
             code = self._known[meaning] = len(self.observations) - 1
         self[text] = code
         return code

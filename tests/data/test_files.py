@@ -219,3 +219,13 @@ def test_an_expectation_is_not_tested_on_the_prior_by_accident(bayes, content):
     assert bayes.run(COOKIE, *expect, *state, "-", stdin="").status == 0
     assert bayes.run(COOKIE, *expect, *state, *data, "vanilla").status == 0
     assert bayes.run(COOKIE, *expect, *state, *data).status == 0
+
+
+@pytest.mark.parametrize("blank", [None, "", "NA"])
+@pytest.mark.parametrize("repeats", [1, 20])
+def test_a_record_with_no_count_is_skipped_as_a_row_is(bayes, small_blocks, blank, repeats):
+    records = [{"outcome": "chocolate", "times": blank}, {"outcome": "vanilla", "times": 2}] * repeats
+    result = bayes.result(COOKIE, "--data", bayes.write("\n".join(map(json.dumps, records)), "a.jsonl"))
+    assert result["observations"] == 2 * repeats
+    assert f"skipped {repeats} row" in result["warnings"][0]
+    assert "whose count is blank" in result["warnings"][0]
