@@ -77,9 +77,9 @@ class Column:
         return cls(_arrow(pa.string(), len(cells), is_valid, offsets, b"".join(cells)), None)
 
     @classmethod
-    def of_floats(cls, values: Floats) -> "Column":
+    def of_floats(cls, values: Floats, null: str | None = None) -> "Column":
         """A row whose value is not finite has none."""
-        return cls(_arrow(pa.float64(), len(values), np.isfinite(values), values + 0.0), None)
+        return cls(_arrow(pa.float64(), len(values), np.isfinite(values), values + 0.0), null)
 
     def __len__(self) -> int:
         return len(self._array)

@@ -9,11 +9,13 @@ import pyarrow.parquet
 from bayescli.data.blocks import Block
 from bayescli.data.columns import Column, Table
 from bayescli.data.header import Layout
+from bayescli.data.notation import Notation
 from bayescli.data.wanted import Wanted
 from bayescli.model.errors import InputError, quoted, whole_file
 from bayescli.parse.nodes import Scalar, scalar_at, typed
 
 _ROWS = 1 << 18
+_TICKS_A_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
 def parquet_blocks(name: str, stream: BinaryIO, wanted: Wanted) -> Iterator[Block]:
@@ -36,7 +38,7 @@ def parquet_blocks(name: str, stream: BinaryIO, wanted: Wanted) -> Iterator[Bloc
 
 
 def parquet_table(block: Block, layout: Layout) -> Table:
-    columns = {name: Column(_plain(block.data.column(layout.names[at]))) for name, at in layout.columns.items()}
+    columns = {name: _column(block.data.column(layout.names[at])) for name, at in layout.columns.items()}
 
     def place(row: int, _: str) -> Scalar:
         text = ", ".join(f"{name}={column.text(row)}" for name, column in columns.items())
@@ -45,9 +47,12 @@ def parquet_table(block: Block, layout: Layout) -> Table:
     return Table(columns, block.data.num_rows, place)
 
 
-def _plain(array: pa.Array) -> pa.Array:
+def _column(array: pa.Array) -> Column:
     if pa.types.is_dictionary(array.type):
         array = array.dictionary_decode()
+    if pa.types.is_duration(array.type):
+        ticks = Column(array.view(pa.int64())).floats(Notation())
+        return Column.of_floats(ticks / _TICKS_A_SECOND[array.type.unit], null="")
     # As text, a float32 is the decimal that it prints as.
     is_kept = array.type in (pa.float64(), pa.binary()) or pa.types.is_integer(array.type)
-    return array if is_kept else array.cast(pa.string())
+    return Column(array if is_kept else array.cast(pa.string()))

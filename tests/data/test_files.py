@@ -229,3 +229,11 @@ def test_a_record_with_no_count_is_skipped_as_a_row_is(bayes, small_blocks, blan
     assert result["observations"] == 2 * repeats
     assert f"skipped {repeats} row" in result["warnings"][0]
     assert "whose count is blank" in result["warnings"][0]
+
+
+@pytest.mark.parametrize("unit", ["s", "ms", "us", "ns"])
+def test_a_duration_is_in_seconds(bayes, unit):
+    spans = pa.array([datetime.timedelta(minutes=1), None, datetime.timedelta(seconds=2)], pa.duration(unit))
+    result = bayes.result(LINE, "--data", bayes.write(parquet(x=[30, 1, 3], y=spans), "a.parquet"))
+    assert result["log_evidence"] == line_evidence([(30, 60), (3, 2)])
+    assert "1 value blank" in result["warnings"][0]
