@@ -1,6 +1,7 @@
 """A source's bytes, cut into blocks of whole records. A block can be read on its own: in a thread, or far away."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any, NamedTuple
@@ -13,10 +14,13 @@ from bayescli.data.quoting import Quotes
 from bayescli.data.stdin import Chunks
 from bayescli.data.wanted import Wanted
 from bayescli.model import limits
-from bayescli.model.errors import InputError, Place, Source
+from bayescli.model.errors import InputError, Place, Source, whole_file
 from bayescli.parse.nodes import Scalar, typed
+from bayescli.parse.observations import encoding_error
 
 _MOST_PAUSES = 5  # that a live stream may take to show whether it is a table
+# How a workbook, Parquet, gzip, bzip2 and xz begin.
+_PACKED = re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0|PAR1\x15|\x1f\x8b|BZh\d1AY&SY|\xfd7zXZ")
 
 
 class Block(NamedTuple):
@@ -83,6 +87,8 @@ def line_blocks(name: str, chunks: Chunks) -> Iterator[Block | None]:
         if chunk is None:
             yield None
             continue
+        if not offset and _PACKED.match(chunk):
+            raise encoding_error(whole_file(name))
         offset += len(chunk)
         data = chunk.removeprefix(b"\n") if ended_in_return else chunk
         ended_in_return = chunk.endswith(b"\r")

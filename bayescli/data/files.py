@@ -6,9 +6,10 @@ import lzma
 import os
 import re
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import BinaryIO
 
 from bayescli.data.blocks import Block, text_blocks
@@ -19,6 +20,7 @@ from bayescli.model.labels import Labels
 from bayescli.model.problem import DataFile
 
 _CHUNK_BYTES = 1 << 21
+_MOST_LISTED = 100
 _COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _PARQUET = (".parquet", ".pq")
 _WORKBOOKS = (".xlsx", ".xlsm", ".ods")
@@ -94,12 +96,23 @@ def _blocks(path: str, stream: BinaryIO, wanted: Wanted) -> Iterator[Block | Non
     return text_blocks(path, chain(iter(partial(stream.read, size), b""), [b""]), wanted)
 
 
+def _pattern_for(folder: str) -> str:
+    """One that matches the commonest kind of file among its first few. Markers such as _SUCCESS are no data."""
+    names = islice(glob.iglob("**/[!_]*.*", root_dir=folder, recursive=True), _MOST_LISTED)
+    patterns = Counter(
+        os.path.join("**" if os.path.dirname(name) else "", f"*{os.path.splitext(name)[1]}")
+        for name in names
+        if os.path.isfile(os.path.join(folder, name))
+    )
+    return max(patterns, key=patterns.__getitem__, default="*")
+
+
 def _paths(file: DataFile) -> tuple[list[str], bool]:
     """And whether it is the file's own name, which wins over reading it as a pattern."""
     pattern, place = os.path.expanduser(file.pattern), file.place
     path = os.path.join(file.folder, pattern)
     if "\0" not in path and os.path.isdir(path):
-        remedy = f"name its files with a pattern, such as {quoted(os.path.join(file.pattern, '*.csv'))}"
+        remedy = f"name its files with a pattern, such as {quoted(os.path.join(file.pattern, _pattern_for(path)))}"
         raise InputError(f"{quoted(file.pattern)} is a folder", place, remedy)
     if os.path.exists(path):
         short = os.path.normpath(path)

@@ -59,6 +59,7 @@ def find_header(head: bytes, name: str, wanted: Wanted, can_wait: bool) -> Heade
         return None if can_wait else Header()
     first = filled[0]
     warnings = []
+    _refuse_row_names(name, lines, filled, wanted)
     if wanted.is_observation(lines[first]):
         _refuse_bare_csv(name, lines, filled, wanted)
         # The name of an event, alone on a line, says that it happened. Above nothing but answers, it is a header.
@@ -124,6 +125,20 @@ def _refuse_bare_csv(name: str, lines: list[str], filled: list[int], wanted: Wan
     if re.search(r"(?i)\.csv(\.\w+)?$", name) and (at := next(pairs, None)) is not None:
         cause = f"{quoted(lines[at].strip())} could be two cells, or one with a decimal comma"
         raise InputError(cause, typed(lines[at], name, at + 1), f"add a header that names {wanted.observed_names}")
+
+
+def _refuse_row_names(name: str, lines: list[str], filled: list[int], wanted: Wanted) -> None:
+    """R's write.table puts a quoted name before each row, and nothing above those names."""
+    top = [lines[at] for at in filled[:_FEW_ROWS]]
+    if len(top) < 2 or not all(line.startswith('"') and len(line) <= _LONGEST_HEADER for line in top):
+        return
+    for separator in f"{_SEPARATORS} ":
+        names, *rows = (next(split_rows([line], separator)) for line in top)
+        is_shifted = all(len(cells) == len(names) + 1 and cells[-1].strip() for cells in rows)
+        if is_shifted and wanted.count_observed(names) and wanted.count_named(rows[0]) == 0:
+            cause = "each row has one cell more than this header, as when R writes row names"
+            remedy = "save it with write.csv, or give the first column a name"
+            raise InputError(cause, typed(top[0], name, filled[0] + 1), remedy)
 
 
 def _refuse_other_table(name: str, lines: list[str], filled: list[int], wanted: Wanted) -> None:

@@ -237,3 +237,22 @@ def test_a_duration_is_in_seconds(bayes, unit):
     result = bayes.result(LINE, "--data", bayes.write(parquet(x=[30, 1, 3], y=spans), "a.parquet"))
     assert result["log_evidence"] == line_evidence([(30, 60), (3, 2)])
     assert "1 value blank" in result["warnings"][0]
+
+
+@pytest.mark.parametrize("table", ['"y"\n"1",2\n', '"x","y"\n"1",2,3\n"2",4,5\n', '"x" "y"\n"1" 2 3\n'])
+def test_row_names_from_r_are_named_as_the_cause(bayes, table):
+    assert bayes.run(LINE, "--data", bayes.write(table, "a.csv")).refuses("a.csv:1:", "row names")
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.parquet", "A.CSV.GZ", "a.csv.bz2", "a.csv.xz"])
+def test_a_piped_file_that_is_not_text_is_sent_to_data(bayes, name):
+    outcome = bayes.run(LINE, "--skip-invalid", stdin=KINDS[name])
+    assert outcome.refuses("<stdin>", "--data")
+    assert "\\" not in outcome.err
+
+
+def test_a_folder_is_refused_with_a_pattern_that_matches_its_files(bayes):
+    for name in ("all.parquet/g=a/0.parquet", "all.parquet/g=b/0.parquet", "all.parquet/_SUCCESS"):
+        bayes.write(KINDS["a.parquet"], name)
+    assert bayes.run(LINE, "--data", "all.parquet").refuses('"all.parquet/**/*.parquet"')
+    assert bayes.result(LINE, "--data", "all.parquet/**/*.parquet")["observations"] == 6
