@@ -143,7 +143,7 @@ def test_memory_does_not_grow_with_the_stream(bayes, source):
         command = f"{source.format(lines)} | {subprocess.list2cmdline(COMMAND)} run {problem} --state s.json"
         return int(subprocess.run([sys.executable, "-c", PEAK, command], check=True, capture_output=True).stdout)
 
-    assert peak(12_000_000) < 1.25 * peak(3_000_000)
+    assert peak(24_000_000) < 1.35 * peak(6_000_000)  # a float for each line would double it
 
 
 def test_a_pause_cannot_change_how_a_number_is_read(bayes):

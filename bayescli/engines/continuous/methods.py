@@ -52,11 +52,11 @@ class Methods:
 
         links = [link([prior.axis, *prior.parents, *self._siblings(prior)]) for prior in priors]
         links += [link(one.formula.axes) for one in seen]
-        members: dict[Axis, tuple[list[Prior], list[Seen]]] = {}
-        for axis, factor in zip(links, [*priors, *seen], strict=True):
-            own_priors, own_seen = members.setdefault(leader(axis), ([], []))
-            own_priors += [factor] if isinstance(factor, Prior) else []
-            own_seen += [factor] if isinstance(factor, Seen) else []
+        members: dict[Axis, tuple[list[Prior], list[Seen]]] = {leader(axis): ([], []) for axis in links}
+        for axis, prior in zip(links, priors, strict=False):
+            members[leader(axis)][0].append(prior)
+        for axis, one in zip(links[len(priors) :], seen, strict=True):
+            members[leader(axis)][1].append(one)
         return [self._block(*own) for own in members.values()]
 
     def _siblings(self, prior: Prior) -> Axes:
