@@ -128,3 +128,35 @@ def test_too_few_rows_for_flat_priors(bayes):
     outcome = bayes.run(polynomial(3), "x=1,y=2", "x=2,y=3", "x=4,y=3")
     assert outcome.status == 3
     assert "improper" in outcome.err
+
+
+def test_a_large_hierarchy_with_unknown_noise(bayes):
+    """The mesh has every weight integrated out by the covariance of the rows."""
+    random = np.random.default_rng(4)
+    groups, x = np.arange(60) % 15, random.normal(size=60)
+    y = 4 + random.normal(size=15)[groups] + x + random.normal(size=60)
+    problem = """\
+parameters:
+  m: Normal(1, 1)
+  b: Normal(0, 0.3)
+  tau: HalfNormal(2)
+  s: HalfNormal(2)
+  w: {prior: 'Normal(m, tau)', for: g}
+likelihood: {y: 'Normal(w[g] + b * x, s)'}"""
+    tau, s = (axis.ravel() for axis in np.meshgrid(np.arange(0.04, 7, 0.08), np.arange(0.4, 2.6, 0.04)))
+    same = groups[:, None] == groups
+    covariances = 1 + 0.09 * np.outer(x, x) + np.multiply.outer(tau**2, same) + np.multiply.outer(s**2, np.eye(60))
+    pulls = np.linalg.solve(covariances, (y - 1)[:, None])[..., 0]
+    weights = np.exp(-(pulls @ (y - 1) + np.linalg.slogdet(covariances)[1] + (tau**2 + s**2) / 4) / 2)
+    with_first = 1 + np.outer(tau**2, groups == 0)
+    centres = 1 + (with_first * pulls).sum(1)
+    variances = 1 + tau**2 - (with_first * np.linalg.solve(covariances, with_first[..., None])[..., 0]).sum(1)
+    mean = np.average(centres, 0, weights)
+    sd = math.sqrt(np.average(variances + (centres - mean) ** 2, 0, weights))
+    data = ("--data", bayes.write(csv_text(g=groups, x=x, y=y), "rows.csv"))
+    assert bayes.answers(problem, ["mean(w[0])", "sd(w[0])", "mean(tau)", "cov(w[0], w[0] + 0 * tau)"], *data) == near(
+        [mean, sd, np.average(tau, 0, weights), sd**2], 1e-5
+    )
+    header, *lines = bayes("sample", "problem.yaml", *data, "-n", "20000").out.splitlines()
+    draws = np.loadtxt(lines, delimiter=",")[:, header.split(",").index("w[0]")]
+    assert [draws.mean(), draws.std()] == pytest.approx([mean, sd], abs=0.03 * sd)

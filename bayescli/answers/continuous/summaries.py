@@ -12,6 +12,8 @@ from bayescli.engines.continuous.marginals import Closed, Marginal, NormalMixtur
 from bayescli.model.axes import Array
 from bayescli.model.distributions import Distribution
 
+_NUMBERS_AT_ONCE = 1 << 16
+_MANY_POINTS = 1000
 _LEVELS = np.array([[0.5], *([float(end)] for end in INTERVAL_ENDS)])
 
 
@@ -24,7 +26,10 @@ def summaries(marginals: Sequence[Marginal | None], exact: bool) -> Summary:
             kinds.setdefault(kind, {}).setdefault(marginal, []).append(at)
     table = np.full((len(Summary._fields), len(marginals)), math.nan, object if exact else float)
     for distinct in kinds.values():
-        columns = np.array(_alike(list(distinct), exact), table.dtype)
+        each = list(distinct)
+        step = 1 + _NUMBERS_AT_ONCE // len(getattr(each[0], "log_weights", [0]))
+        parts = (np.array(_alike(each[at : at + step], exact), table.dtype) for at in range(0, len(each), step))
+        columns = np.hstack(list(parts))
         repeats = [len(positions) for positions in distinct.values()]
         table[:, np.concatenate([*distinct.values()])] = np.repeat(columns, repeats, axis=1)
     return Summary(*table)
@@ -42,12 +47,15 @@ def _alike(marginals: list[Marginal], exact: bool) -> Summary:
         else first
     )
     mean, variance = (closed_together(closed, exact) if closed else law).moments()
-    median, low, high = quantiles(law, np.broadcast_to(_LEVELS, (3, len(marginals))))
+    levels = np.broadcast_to(_LEVELS, (3, len(marginals)))
+    large = law if isinstance(law, NormalMixture) and len(law.log_weights) > _MANY_POINTS else None
+    median, low, high = large.quick_quantiles(levels) if large else quantiles(law, levels)
     if closed:
         mode: Array = np.array([_mode(one) for one in closed], mean.dtype)
     else:
         near = first.weighty_values[:, None] if isinstance(first, Tabulated) else np.linspace(low, high, 17)
-        mode = coordinate_of(law).snapped(modes(law, near), 1e-4 * (high - low))
+        found = large.quick_modes(median) if large else None
+        mode = coordinate_of(law).snapped(modes(law, near), 1e-4 * (high - low)) if found is None else found
         mode, mean, median = (zeroed(mode, low, high, 1e-6), zeroed(mean, low, high), zeroed(median, low, high))
     return Summary(mean, root(variance), median, low, high, mode)
 

@@ -112,7 +112,7 @@ class NormalMixture(Blended):
         mean, variance = self.moments()
         x = mean + np.sqrt(variance) * scipy().ndtri(levels)
         heights = (chances := self._weights.plain()) / (self._sds * math.sqrt(math.tau))
-        for _ in range(3):
+        for _ in range(5):
             z = (x[..., None] - self._means) / self._sds
             densities = np.exp(-0.5 * z * z) * heights
             newton = (scipy().ndtr(z) @ chances - levels) / (density := densities.sum(-1))
@@ -120,6 +120,20 @@ class NormalMixture(Blended):
             if (np.abs(newton) < 2e-3 * self._sds[..., chances.argmax()]).all():
                 return np.asarray(x)
         return quantiles(self, levels, within=1e-9)
+
+    def quick_modes(self, medians: Floats) -> Floats | None:
+        """By Newton's steps on the log of the density, if each has a peak close to its median."""
+        x, heights, sd = medians, self._weights.plain() / self._sds, np.sqrt(self.moments()[1])
+        for _ in range(6):
+            z = (x[..., None] - self._means) / self._sds
+            shares = np.exp(-0.5 * z * z) * heights
+            shares /= shares.sum(-1, keepdims=True)
+            slope = -(shares * z / self._sds).sum(-1)
+            bend = slope**2 - (shares * (z * z - 1) / self._sds**2).sum(-1)
+            x = x + slope / bend
+            if ((bend > 0) & (np.abs(slope / bend) < 1e-4 * sd) & (np.abs(x - medians) < sd / 2)).all():
+                return np.asarray(x)
+        return None
 
     @classmethod
     def together(cls, each: Sequence["NormalMixture"]) -> "NormalMixture":

@@ -11,7 +11,7 @@ from bayescli.engines.continuous.coordinates import Spots, cells_at, count_of
 from bayescli.engines.continuous.forms import NormalForm
 from bayescli.engines.continuous.linear import factored, linear, power_of
 from bayescli.engines.continuous.priors import Prior
-from bayescli.engines.continuous.squares import Fit, Squares, undetermined
+from bayescli.engines.continuous.squares import Fit, Squares, squares_of, undetermined
 from bayescli.engines.continuous.terms import Seen
 from bayescli.engines.faults import invalid_at
 from bayescli.model.axes import Axes, Axis
@@ -70,7 +70,7 @@ class NormalRows:
         if loose := self.undetermined:
             names = listed([axis.name for axis in loose])
             raise ImproperError(f"the observations do not fix {'some combination of ' * (len(loose) > 1)}{names}")
-        return Squares(self._sets, len(self._weights))
+        return squares_of(self._sets, len(self._weights))
 
     def fit(self, spots: Spots) -> tuple[Fit, Floats]:
         """And the log of the density at the best weights."""

@@ -4,7 +4,7 @@ What is left, such as the noise or a hierarchy's spread, has few dimensions and 
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -118,8 +118,8 @@ class Regression(Block):
         raised, sds, second = np.hsplit(expected, 3)
         mean, variance = mixed_moments(chances, centres, raised - sds, second)
         logs = logs + np.log(chances[owners])
-        means, variances = self.projected(taken(spots, logs > -40), forms)
-        logs = logs[logs > -40]
+        is_weighty = logs > (-40 if len(logs) * len(forms) < _NUMBERS_AT_ONCE // 16 else -24)
+        (means, variances), logs = self.projected(taken(spots, is_weighty), forms), logs[is_weighty]
         return [
             NormalMixture(one, np.sqrt(other), logs, (mean[[at]], variance[[at]]))
             for at, (one, other) in enumerate(zip(means.T, variances.T, strict=True))
@@ -221,20 +221,20 @@ class Regression(Block):
 
     def draw(self, random: Generator, given: Spots, count: int) -> Spots:
         spots = self.integral.draw(random, given, count)
-        draws = []
-        for fit, _ in self._fits(spots, self._rows):
-            z = fit.centre + fit.spread * random.normal(size=(len(fit.centre) if spots else count, len(self.weights)))
-            draws.append(z @ fit.basis[0].T if len(fit.basis) == 1 else (fit.basis @ z[..., None])[..., 0])
+        draws = [
+            fit.drawn(random.normal(size=(len(fit.centre) if spots else count, len(self.weights))))
+            for fit, _ in self._fits(spots, self._rows)
+        ]
         return spots | dict(zip(self.weights, np.concatenate(draws).T, strict=True))
 
     def nodes(self, focus: Axis | None) -> Nodes | None:
         """Without the weights, which `projected` gives at them."""
         return self.integral.nodes
 
-    def _fits(self, spots: Spots, rows: NormalRows, forms: int = 1) -> list[tuple[Fit, Floats]]:
-        size = len(self.weights) + 1
-        step = max(1, _NUMBERS_AT_ONCE // (size * (max(size, forms) if len(rows.scales) > 1 else 1)))
-        return [rows.fit(taken(spots, slice(start, start + step))) for start in range(0, count_of(spots), step)]
+    def _fits(self, spots: Spots, rows: NormalRows, forms: int = 1) -> Iterator[tuple[Fit, Floats]]:
+        size = len(self.weights)
+        step = max(1, _NUMBERS_AT_ONCE // (size + rows.squares.cost + forms))
+        return (rows.fit(taken(spots, slice(start, start + step))) for start in range(0, count_of(spots), step))
 
     def _log_density(self, spots: Spots) -> Floats:
         logs = log_product(in_checking_order(self._other_priors, self._other_seen), spots)
@@ -271,5 +271,5 @@ class Regression(Block):
 
 def _roots(fit: Fit, forms: Floats) -> Floats:
     """[point, form, form]: lower triangles of their covariance."""
-    roots = factor_r((forms @ fit.basis * fit.spread[:, None]).swapaxes(1, 2)).swapaxes(1, 2)
+    roots = factor_r(fit.roots(forms).swapaxes(1, 2)).swapaxes(1, 2)
     return np.asarray(roots * np.where(np.diagonal(roots, axis1=1, axis2=2) < 0, -1, 1)[:, None])

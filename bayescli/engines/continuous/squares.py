@@ -4,7 +4,7 @@ Every set is a triangle whose columns are the weights' and then some right-hand 
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -12,24 +12,43 @@ from bayescli.data.statistics import factor_r
 from bayescli.model.weights import Floats
 
 _NOTHING = 1e-13  # beside a column's own size, this much is only rounding
+_MANY_WEIGHTS = 12
 
 
 class Fit(NamedTuple):
-    """At each point, the weights are normal: basis @ (centre + spread * z)."""
+    """At each point, the weights are normal: basis @ (centre + spread * z), where z is standard but for `narrowed`."""
 
     basis: Floats  # [point or 1, weight, direction]
     centre: Floats  # [point, direction]
     spread: Floats  # [point, direction]
     squares: Floats  # [point]: the least sum of them
     log_volume: Floats  # [point]: of the root of the covariance
+    narrowed: tuple[Floats, Floats] | None = None  # unit vectors [point, direction, few], and z's sd along each
 
     def projected(self, forms: Floats) -> tuple[Floats, Floats]:
         """The means and the variances of these combinations of the weights: [point, form]."""
-        if len(self.basis) == 1:
-            turned = forms @ self.basis[0]
-            return self.centre @ self.basis[0].T @ forms.T, np.square(self.spread) @ np.square(turned).T
-        means = (self.basis @ self.centre[..., None])[..., 0] @ forms.T
-        return means, np.square(forms @ self.basis * self.spread[:, None]).sum(2)
+        if len(self.basis) > 1:
+            return (self.basis @ self.centre[..., None])[..., 0] @ forms.T, np.square(self.roots(forms)).sum(2)
+        turned = forms @ self.basis[0]
+        variances = whole = np.square(self.spread) @ np.square(turned).T
+        for along, sd in zip(*(one.T for one in self.narrowed or ()), strict=True):
+            variances = variances - np.square((along.T * self.spread) @ turned.T) * (1 - sd**2)[:, None]
+        return self.centre @ self.basis[0].T @ forms.T, np.maximum(variances, 1e-15 * whole)
+
+    def roots(self, forms: Floats) -> Floats:
+        """[point, form, direction]: how each combination varies with independent standard normals."""
+        return self._narrow(forms @ self.basis * self.spread[:, None])
+
+    def drawn(self, z: Floats) -> Floats:
+        """[point, weight], from standard normals."""
+        z = self.centre + self.spread * self._narrow(z[:, None])[:, 0]
+        return z @ self.basis[0].T if len(self.basis) == 1 else (self.basis @ z[..., None])[..., 0]
+
+    def _narrow(self, rows: Floats) -> Floats:
+        if self.narrowed is None:
+            return rows
+        along, sds = self.narrowed
+        return rows - (rows @ along * (1 - sds[:, None])) @ along.swapaxes(1, 2)
 
 
 def undetermined(sets: Sequence[Floats], size: int) -> list[int]:
@@ -48,19 +67,33 @@ def undetermined(sets: Sequence[Floats], size: int) -> list[int]:
     return np.flatnonzero(np.abs(np.linalg.svd(rows)[2][-1]) > 1e-6).tolist()
 
 
-class Squares:
+class Squares(Protocol):
     """The first set has a scale of 1."""
 
-    def __init__(self, sets: Sequence[Floats], size: int) -> None:
-        self._sets, self._size = sets, size
-        self.cost = 1 + (size * size // 200 if len(sets) <= 2 else size**3 // 100 + size * size)  # of a point, in rows
-        if len(sets) <= 2:
-            self._diagonalise(sets[0], sets[1] if len(sets) == 2 else sets[0][:0])
+    cost: int  # of a point, in rows
 
     def fit(self, scales: Sequence[Floats], sides: Floats) -> Fit:
         """The scales of the other sets are each [point]; `sides` [point, side] combine the right-hand sides."""
-        if len(self._sets) > 2:
-            return self._factorised(scales, sides)
+
+
+def squares_of(sets: Sequence[Floats], size: int) -> Squares:
+    if len(sets) <= 2:
+        return _OneScale(sets[0], sets[1] if len(sets) == 2 else sets[0][:0], size)
+    is_hierarchy = len(sets) == 3 and size >= max(_MANY_WEIGHTS, 2 * len(sets[0])) and not undetermined(sets[1:], size)
+    return _TwoScales(sets, size) if is_hierarchy else _AnyScales(sets, size)
+
+
+class _OneScale:
+    """One basis serves every value of the scale (the generalised SVD, by the CS decomposition)."""
+
+    def __init__(self, fixed: Floats, scaled: Floats, size: int, unit: float = 0.0) -> None:
+        """The unit is a typical scale."""
+        self._size, self.cost = size, 1 + size * size // 200
+        self._unit = unit or float(np.linalg.norm(scaled[:, -1]) / np.sqrt(max(1, len(scaled))))
+        self._unit = self._unit or float(np.linalg.norm(scaled) / (np.linalg.norm(fixed[:, :size]) or 1)) or 1.0
+        self._diagonalise(fixed, scaled)
+
+    def fit(self, scales: Sequence[Floats], sides: Floats) -> Fit:
         ratio = np.square(self._unit / scales[0])[:, None] if scales else np.zeros((1, 1))
         a, b, fixed, scaled = self._a, self._b, sides @ self._fixed_sides.T, sides @ self._scaled_sides.T
         pull, along, precision = fixed @ self._fixed_basis, scaled[:, : self._size], a * a + ratio * b * b
@@ -72,10 +105,7 @@ class Squares:
         return Fit(self._basis[None], centre, spread, squares, np.log(spread).sum(1) - self._log_determinant)
 
     def _diagonalise(self, fixed: Floats, scaled: Floats) -> None:
-        """With one unknown scale, one basis serves every value of it (the generalised SVD, by the CS decomposition)."""
         size = self._size
-        spread = np.linalg.norm(scaled[:, -1]) / np.sqrt(max(1, len(scaled)))
-        self._unit = spread or (np.linalg.norm(scaled) / (np.linalg.norm(fixed[:, :size]) or 1)) or 1.0
         q, r = np.linalg.qr(np.vstack([scaled[:, :size] / self._unit, fixed[:, :size]]))
         left, b, right = (
             np.linalg.svd(q[: len(scaled)])
@@ -96,7 +126,38 @@ class Squares:
         self._basis = np.linalg.solve(r, right.T) if size else np.zeros((0, 0))
         self._log_determinant = np.log(np.abs(np.diag(r))).sum()
 
-    def _factorised(self, scales: Sequence[Floats], sides: Floats) -> Fit:
+
+class _TwoScales:
+    """As in a hierarchy: one basis serves the ratio of the scales, and the few other rows are added after."""
+
+    def __init__(self, sets: Sequence[Floats], size: int) -> None:
+        self._fixed, first, second = sets
+        self._size, self.cost = size, 1 + size * (1 + len(self._fixed)) ** 2 + size * size // 200
+        unit = float(np.linalg.norm(second[:, :size]) / (np.linalg.norm(first[:, :size]) or 1))
+        self._scaled = _OneScale(first, second, size, unit)
+
+    def fit(self, scales: Sequence[Floats], sides: Floats) -> Fit:
+        (first, second), size = scales, self._size
+        basis, centre, spread, squares, log_volume, _ = self._scaled.fit([second / first], sides)
+        spread, squares, log_volume = spread * first[:, None], squares / first**2, log_volume + size * np.log(first)
+        if not len(self._fixed):
+            return Fit(basis, centre, spread, squares, log_volume)
+        rows = self._fixed[:, :size] @ basis[0]
+        along, gains, turn = np.linalg.svd(np.nan_to_num(spread[..., None] * rows.T), full_matrices=False)
+        misses = (turn @ (sides @ self._fixed[:, size:].T - centre @ rows.T)[..., None])[..., 0]
+        sds = 1 / np.hypot(1, gains)
+        centre = centre + spread * (along @ (misses * gains * sds**2)[..., None])[..., 0]
+        squares, log_volume = squares + np.square(misses * sds).sum(1), log_volume + np.log(sds).sum(1)
+        return Fit(basis, centre, spread, squares, log_volume, (along, sds))
+
+
+class _AnyScales:
+    """Each point is factorised for itself."""
+
+    def __init__(self, sets: Sequence[Floats], size: int) -> None:
+        self._sets, self._size, self.cost = sets, size, 1 + size**3 // 30 + size * size
+
+    def fit(self, scales: Sequence[Floats], sides: Floats) -> Fit:
         size, count = self._size, len(sides)
         parts = []
         for rows, scale in zip(self._sets, [np.ones(count), *scales], strict=True):
