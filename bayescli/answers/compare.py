@@ -14,6 +14,7 @@ from bayescli.answers.scores import Score, score
 from bayescli.data.tally import Tally
 from bayescli.engines.laws import is_discrete
 from bayescli.model.errors import InputError, UntrustedError, counted, listed, quoted, whole_file
+from bayescli.model.formula import Formula
 from bayescli.model.labels import label_key
 from bayescli.model.problem import YES, Evidence, Fact, Outcome, Problem, Variable
 from bayescli.model.weights import Floats, Logs
@@ -116,16 +117,26 @@ def _observed(tally: Tally, variables: Sequence[Variable]) -> dict[str, Observed
         values, counts = np.vstack(numbers.get(at, [np.zeros((0, 2))])).T
         distinct, which = np.unique(values, return_inverse=True)
         law = None if at is None else variables[at].law
-        is_bare = law is None or any(
-            part.op == "density" and len(part.args) == 1 and not part.value[1] for part in law.cases()
-        )
         name = "evidence with its own likelihood" if at is None else label_key(variables[at].name)
         observed[name] = Observed(
             own,
             np.column_stack([distinct, np.bincount(which, counts)]),
-            None if is_bare or not law else is_discrete(law),
+            _is_discrete(law) if law else None,
         )
     return observed
+
+
+def _is_discrete(law: Formula) -> bool | None:
+    """A formula with no support tells only through the families that it uses."""
+    bare = [part for part in law.cases() if part.op == "density" and len(part.args) == 1 and not part.value[1]]
+    used = (
+        node.args[0]
+        for part in bare
+        for node in part.walk()
+        if node.op == "pdf" and part.value[0] in node.args[1].fields
+    )
+    kinds = set(map(is_discrete, used if bare else [law]))
+    return kinds.pop() if len(kinds) == 1 else None
 
 
 def _add(

@@ -71,6 +71,7 @@ def test_other_quantities_are_refused(bayes):
     assert compare(bayes, normal, normal.replace("Normal(m, 1)", "Poisson(m)")).refuses("a probability", "a density")
     assert compare(bayes, normal, normal.replace("{y: 'N", "{z: 'N") + "define: {z: log(y)}").refuses("LogNormal")
     assert compare(bayes, normal, normal.replace("Normal(m", "LogNormal(m")).status == 0
+    assert compare(bayes, normal, normal.replace("Normal(m, 1)", "pmf(Poisson(m), y)")).refuses("a probability")
     assert compare(bayes, normal).refuses("two")
 
 

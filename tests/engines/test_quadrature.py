@@ -242,3 +242,54 @@ def test_the_bioassay(bayes):
     a, masses = mesh(-5)
     assert means == near([(values * masses).sum() / masses.sum() for values in (a, b)], 1e-7)
     assert mesh(-median * b)[1].sum() / masses.sum() == near(0.5, 1e-7)
+
+
+@pytest.mark.parametrize("method", ["auto", "quadrature"])
+def test_mass_nearer_to_an_end_than_a_float_can_tell(bayes, method):
+    problem, law = "parameters: {p: 'Beta(0.1, 0.1)'}\nlikelihood: {k: 'Binomial(10, p)'}", stats.beta(0.1, 10.1)
+    answers = bayes.answers(problem, ["P(p > 0.99)", "P(logit(p) > 5)"], "10", "--method", method)
+    assert answers == near(law.cdf([0.01, special.expit(-5)]), 1e-5)
+    for query in ("mean(logit(p))", "quantile(logit(p), 0.99)", "P(logit(p) > 50)", "sd(log(1 - p))"):
+        assert untrusted(bayes.run(problem, "10", "-q", query, "--method", method), "nearer to 1")
+
+
+@pytest.mark.parametrize("unit", [1e-34, 1e27])
+def test_the_units_do_not_matter(bayes, unit):
+    def summary(size):
+        problem = f"parameters: {{m: Flat(), s: HalfNormal({3 * size})}}\nlikelihood: {{y: 'StudentT(4, m, s)'}}"
+        result = bayes.result(problem, *(size * np.array([1, 5, 2, 3])))["summary"]
+        return [result[name][part] / size for name in "ms" for part in ("mean", "sd", "map", "mle")]
+
+    assert summary(unit) == near(summary(1), 1e-5)
+
+
+def test_a_formula_prior_is_normalised_for_each_value_of_its_parent(bayes):
+    problem = "parameters: {a: 'Gamma(5, 1)', b: {range: [0, inf], prior: exp(-a * b)}}"
+    assert bayes.answers(problem, ["mean(a)", "mean(b)", "P(b > 1)"]) == near([5, 1 / 4, 1 / 32], 1e-6)
+
+
+def test_an_unknown_number_of_trials(bayes):
+    problem = "parameters: {N: {values: 1..500, prior: 1/N}, p: 'Beta(1, 1)'}\nlikelihood: {k: 'Binomial(N, p)'}"
+    counts, n = np.array([53, 57, 66, 67, 72]), np.arange(72, 501)
+    logs = np.log(special.binom(n[:, None], counts)).sum(1) + special.betaln(316, 5 * n - 314) - np.log(n)
+    assert bayes.ask(problem, "mean(N)", *counts) == near(special.softmax(logs) @ n, 1e-7)
+
+
+def test_what_only_a_prior_mentions_has_no_mle(bayes):
+    summary = bayes.result("parameters: {c: [2, 5], p: 'Beta(c, c)'}\nlikelihood: {k: 'Binomial(10, p)'}", "3")[
+        "summary"
+    ]
+    assert (summary["c"]["mle"], summary["p"]["mle"]) == (None, near(0.3, 1e-5))
+
+
+def test_a_predictive_mean_may_be_infinite(bayes):
+    """It is gamma(1 + 1 / k), which outgrows any power as k goes to 0."""
+    problem = "parameters: {k: 'Gamma(2, 1)', s: 'LogNormal(2, 1)'}\nlikelihood: {t: 'Weibull(k, s)'}"
+    assert bayes.ask(problem, "mean(t)", "3.1", "5.2", "8.8") == "inf"
+
+
+def test_a_formula_whose_values_are_cut_off(bayes):
+    problem = """\
+parameters: {p: 'Beta(1, 1)', r: 'Gamma(2, 2)'}
+likelihood: {k: {formula: 'p * (k == 0) + (1 - p) * pmf(Poisson(r), k)', values: 0..60}}"""
+    assert bayes.answers(problem, ["mean(k)", "P(k == 0)"], "3") == near([2 / 3 * 5 / 3, 1 / 3 + 2 / 3 * 0.75**5], 1e-6)

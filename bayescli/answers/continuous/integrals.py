@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property, reduce
 
 import numpy as np
 from numpy.random import Generator, default_rng
 
-from bayescli.answers.continuous.plan import Plan
+from bayescli.answers.continuous.plan import Plan, crowded_ends
 from bayescli.answers.points import Points, UndefinedError, impossible_condition, truth
 from bayescli.answers.shrinking import without_extremes
 from bayescli.answers.unseen import Need, Unseen
-from bayescli.engines.continuous.coordinates import Spots, count_of, taken
+from bayescli.engines.continuous.coordinates import Coordinate, Spots, count_of, taken
 from bayescli.engines.continuous.integral import ACCURACY, cell_of, every_cell
 from bayescli.engines.continuous.lines import Values, added
 from bayescli.engines.continuous.nesting import TOLERANCES, Nest
@@ -259,9 +260,15 @@ class Integrals:
         sizes = np.column_stack([np.zeros(count), parts(rough)[0]])
         step = max(32, _NUMBERS_AT_ONCE // rough.widest)
 
+        # A formula's listed values need hold its mass only where the posterior has some.
+        is_cut_off = any(
+            node.op == "density" and node.value[1] for law in self._plan.laws.values() for node in law.cases()
+        )
+        least = self._log_density(self._rough).max() - 30 if is_cut_off and not self.is_simulated else -np.inf
+
         def leaf(spots: Spots, log_density: Floats) -> Values:
             values = Values.of(log_density, np.zeros((len(log_density), sizes.shape[1] - 1)))
-            alive = np.flatnonzero(log_density > -np.inf)
+            alive = np.flatnonzero(log_density > least)
             for some in (alive[start : start + step] for start in range(0, len(alive), step)):
                 own = taken(spots, some)
                 logs, ratios = parts(self._at(own, log_density[some], more))
@@ -271,6 +278,7 @@ class Integrals:
                 values.logs[some, 1:], values.ratios[some, 1:] = logs + log_density[some, None], ratios
             return values
 
+        self._refuse_what_floats_hide(lambda spots: np.hstack(parts(self._at(spots, np.zeros(count), more))))
         if self.is_simulated:
             draws = leaf(self._draws(default_rng(0), SIMULATED, steps=8), np.zeros(SIMULATED))
             return _weighted(draws, np.full(SIMULATED, -math.log(SIMULATED)))
@@ -285,6 +293,21 @@ class Integrals:
             remedy = "it may not exist, or the formula may jump too often; work from `bayes sample`"
             raise UntrustedError("the integral does not settle as it is refined", None, remedy)
         return totals
+
+    def _refuse_what_floats_hide(self, parts: Callable[[Spots], Floats]) -> None:
+        """Much of Beta(10, 0.1) is nearer to 1 than a float can tell. That matters to logit(p), but not to p."""
+        laws = dict(self._plan.outer)
+        for one in self._plan.integrals:
+            chances = self._network.joint(one.parents).plain().ravel() if one.parents else np.ones(1)
+            laws |= {axis: one.marginal(axis, chances) for axis in one.axes if not Coordinate.of(axis).is_free}
+        for axis, *_, extra_decades in self._plan.dimensions:
+            for last, end in crowded_ends(axis, laws[axis], extra_decades) if axis in laws else ():
+                with suppress(UndefinedError):
+                    near, at = (parts(self._rough | {axis: np.full(_ROUGH, value)}) for value in (last, end))
+                    if np.allclose(np.exp(near), np.exp(at), 1e-5, 1e-9):
+                        continue
+                cause = f"the answer depends on values of {axis.name} nearer to {end:g} than a float can tell"
+                raise UntrustedError(cause, None, f"ask about {axis.name} itself, or give it a milder prior")
 
     def _nudged(self, axis: Axis, values: Array, which: Mask) -> Array:
         return values + which * 1e-14 * (self._rough[axis][0] - values) if axis.is_continuous else values

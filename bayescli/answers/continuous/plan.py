@@ -5,14 +5,17 @@ compared with other things is the stretches between them, whose chances its own 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+
+import numpy as np
 
 from bayescli.answers.unseen import Need
 from bayescli.engines.continuous.blocks import Unfolded
 from bayescli.engines.continuous.conjugate import own_dimension
 from bayescli.engines.continuous.coordinates import Coordinate
+from bayescli.engines.continuous.integral import ACCURACY
 from bayescli.engines.continuous.linear import degree
-from bayescli.engines.continuous.nesting import Cut, Dimension
+from bayescli.engines.continuous.nesting import FEWEST_DECADES, Cut, Dimension
 from bayescli.engines.continuous.solution import Solution
 from bayescli.engines.enumeration import Enumeration
 from bayescli.engines.unknowns import fixed
@@ -24,6 +27,16 @@ from bayescli.model.solving import cuts
 
 # The argument that a family's mean and variance are polynomials in, of degrees one and two.
 _LINEAR_IN = {"Normal": 0, "StudentT": 1, "Laplace": 0, "Poisson": 0, "Binomial": 1}
+
+
+def crowded_ends(axis: Axis, law: Distribution, extra_decades: float = 0) -> Iterator[tuple[float, float]]:
+    """Each end that has mass beyond the last value that an integral can reach: that value, and the end."""
+    coordinate = Coordinate.of(axis)
+    lasts = coordinate.value(np.array(coordinate.limits(FEWEST_DECADES + extra_decades)))
+    for last, end in zip(lasts.tolist(), coordinate, strict=True):
+        low, high = np.sort([[last], [end]], axis=0)
+        if math.isfinite(end) and law.between(low, high, "[]").plain()[0] > ACCURACY / 10:
+            yield last, end
 
 
 class Plan:
@@ -129,6 +142,10 @@ class Plan:
         for axis in candidates:
             found = [cuts(formula, axis) for formula in self.formulas]
             points = [point for points, _ in found for point in points]
+            parts = (node for formula in self.formulas for node in formula.walk())
+            is_magnified = any(node.op.startswith("log") and axis in node.axes for node in parts)
+            if is_magnified and any(crowded_ends(axis, candidates[axis])):
+                continue
             if all(is_flat for _, is_flat in found) and not any(point.fields for point in points):
                 flat[axis] = points
         rivals = {

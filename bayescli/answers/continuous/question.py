@@ -126,6 +126,11 @@ class ContinuousQuestion(Question):
             return np.array([math.inf if first is second else math.nan])
         return super()._covariance(first, second)
 
+    def _may_diverge(self, subject: Formula) -> bool:
+        """A family knows its own mean, and whether it has one."""
+        is_family = subject.op == "field" and all(law.op == "family" for law in self._laws([subject]).values())
+        return not (is_family and not self._condition) and super()._may_diverge(subject)
+
     def _passes_a_pole(self, subject: Formula) -> bool:
         """A ratio has no mean if its divisor can go through 0, however seldom: too seldom for an integral to notice."""
         return any(

@@ -17,7 +17,6 @@ _PROBE = 0.003  # of a frame's axes
 _LENGTHS = 4.0 ** np.arange(-7, 6)
 _ONE = 7  # the position of length 1
 _MOST_STEPS = 150
-LONGEST = 1e25
 
 
 class Peaks(NamedTuple):
@@ -46,6 +45,10 @@ def climbed(height: Height, start: Peaks, limits: Floats, least_gain: float) -> 
         is_busy[busy] = calm[busy] < np.where(is_fitting, 2, 6)
         is_busy &= ~is_repeat(peaks, 0.3)
     return peaks.rows(~is_repeat(peaks, 1.0))
+
+
+def longest_frame(limits: Floats) -> float:
+    return 10 * max(1e24, float(limits.max()))
 
 
 def is_repeat(peaks: Peaks, within: float) -> Mask:
@@ -105,7 +108,7 @@ def _step(height: Height, peaks: Peaks, limits: Floats) -> tuple[Peaks, Mask]:
     stretches = np.where((gentle < _ONE - 1) | (gentle > _ONE), 4.0 ** (gentle - _ONE), 1.0)
     frames = frames * stretches[:, None]
     longest = np.abs(frames).max(1, keepdims=True)
-    frames = frames * (longest.clip(1e-100, LONGEST) / longest)
+    frames = frames * (longest.clip(1e-100, longest_frame(limits)) / longest)
     moved = np.where(is_better[:, None], positions[rows, best], peaks.positions)
     heights = peaks.heights + np.where(is_better, gains[rows, best], 0.0)
     if (is_far := np.abs(heights) < 1e-3 * np.abs(peaks.heights)).any():  # the sum has lost the new height's digits

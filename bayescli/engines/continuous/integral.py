@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from bayescli.data.statistics import factor_r
-from bayescli.engines.continuous.climbing import LONGEST, Height, Peaks, climbed
+from bayescli.engines.continuous.climbing import Height, Peaks, climbed, longest_frame
 from bayescli.engines.continuous.coordinates import Coordinate, Spots, count_of, taken
 from bayescli.engines.continuous.lines import Values
 from bayescli.engines.continuous.marginals import Tabulated
@@ -110,7 +110,7 @@ class Integral:
         aim = partial(self._aim, order, centres[:, :, turn], roots, log_masses)
         looks_far = len(order) == 2 and self._search.is_cheap
         return [
-            Dimension(axis, partial(aim, depth), self._cuts[axis], looks_far and depth > 0)
+            Dimension(axis, partial(aim, depth), self._cuts[axis], looks_far and depth > 0, self._search.extra_decades)
             for depth, axis in enumerate(order)
         ]
 
@@ -153,7 +153,7 @@ class Integral:
             coordinate, length = Coordinate.of(axis), np.abs(frames[:, 0, at]).max(1)
             width = length * np.exp(coordinate.log_slope(coordinate.value(centres[:, 0, at])))
             is_lost = np.abs(positions[:, at] - centres[:, 0, at]) > 1e4 * length
-            is_lost = is_lost if coordinate.is_free else np.abs(spots[axis]) > 1e20
+            is_lost = (is_lost & coordinate.is_free) | (np.abs(spots[axis]) > 10 ** (20 + self._search.extra_decades))
             is_lost |= is_tied & (np.abs(coordinate.value(others[:, at]) - spots[axis]) > 0.01 * width)
             spots[axis] = np.where(is_lost, np.nan, coordinate.snapped(spots[axis], 1e-7 * np.minimum(width, 1e300)))
         return heights, spots
@@ -216,7 +216,8 @@ class Integral:
                 + (math.log(abs(end)) if coordinate.is_free else 0)
                 for end in ends
             ]
-            if ((logs[0] > logs[1] - 1e-4) & (logs[0] > -1e11)).any() or np.abs(best.frames[:, at]).max() > LONGEST / 2:
+            is_level = np.abs(best.frames[:, at]).max() > longest_frame(self._search.limits) / 2
+            if is_level or ((logs[0] > logs[1] - 1e-4) & (logs[0] > -1e11)).any():
                 raise ImproperError(_endless(axis, limit > 0))
 
     @cached_property
@@ -270,6 +271,9 @@ class Integral:
         totals = nest.totals(self._cells, hints)
         if not (totals.logs[:, 0] < np.inf).all():
             is_endless = (nest.outermost().beyond == np.inf).any(0)
+            if not self._improper and len(self.axes) > 1:
+                cause = f"the posterior of {self._names} is improper, or lies nearer to an end than a float can tell"
+                raise UntrustedError(cause, None, "keep each shape or scale away from 0, with a `range` from 0.1, say")
             raise ImproperError(
                 _endless(axis, is_endless[1]) if is_endless.any() else f"it has no end in {self._names}"
             )

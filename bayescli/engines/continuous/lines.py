@@ -135,7 +135,7 @@ def integrate(integrand: Integrand, guide: Guide, floors: Floats, hints: Floats,
         ]
         for side, (last, edge) in enumerate([(firsts, panels.start[firsts]), (lasts, panels.end[lasts])]):
             at, before = panels.edges[last, side, 0], panels.edges[last, side, 1]
-            is_rising = (at[:, 0] > before[:, 0]) & (at[:, 0] > totals[:, 0] - 3)
+            is_rising = (at[:, 0] > before[:, 0]) & (at[:, 0] >= totals[:, 0] - 3)
             goes_on = ((at > bar - math.log(100)).any(1) | is_rising) & (edge != bounds[own, side]) & may_go_on
             further = (edge + (2 * side - 1) * np.maximum(0.7, 0.6 * np.abs(edge))).clip(*bounds[own].T)[goes_on]
             new.append((own[goes_on], np.minimum(edge[goes_on], further), np.maximum(edge[goes_on], further)))

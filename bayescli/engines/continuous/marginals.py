@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 Number = Fraction | float
 _SMOOTH_RANGE = 60.0
+_MOST_COMPARED = 100_000  # values times lines
 
 
 class Closed(NamedTuple):
@@ -175,7 +176,12 @@ class Tabulated(Distribution):
     def weighty_values(self) -> Floats:
         """In order, and close enough together to show every peak."""
         positions = self._guide.position(self._panels.line[:, None], self._panels.nodes())
-        return np.unique(self._coordinate.value(positions[self._shares > 1e-9 * self._shares.max()]))
+        is_weighty = self._shares > 1e-9 * self._shares.max()
+        values, shares = self._coordinate.value(positions[is_weighty]), self._shares[is_weighty]
+        if len(self._lines) * len(values) <= _MOST_COMPARED:
+            return np.unique(values)
+        order = values.argsort()  # the lines overlap, and even steps of probability crowd where the peaks are
+        return np.unique(values[order[shares[order].cumsum().searchsorted(np.linspace(0, 1 - 1e-6, 300))]])
 
     def _located(self, x: Array) -> tuple[Counts, Floats, Floats]:
         """[…, line]: the panel, the place in it from -1 to 1 or else beyond, and u."""

@@ -86,9 +86,7 @@ class Methods:
             names = listed([axis.name for axis in axes if axis not in weights])
             cause = f"{names} are {count} linked continuous unknowns"
             cause += f", past the limit of {limits.QUADRATURE_UNKNOWNS} for quadrature"
-            remedy = (
-                "give some of them `values`; any number of weights in a Normal's mean may have Normal or Flat priors"
-            )
+            remedy = "give some of them `values`; weights do not count if a Normal's mean multiplies them only by data"
             raise UntrustedError(cause, place, remedy)
         if block is None:
             block = (

@@ -18,7 +18,8 @@ from bayescli.model.weights import Counts, Floats
 
 TOLERANCES = (0.0, 1e-10, 1e-8, 2e-6)  # for each panel, by the number of unknowns
 # How many powers of ten each level reaches. An inner line must hold the mass that a far point of an outer one implies.
-_DECADES = ((), (60,), (35, 100), (25, 55, 120))
+FEWEST_DECADES = 25
+_DECADES = ((), (60,), (35, 100), (FEWEST_DECADES, 55, 120))
 _NUMBERS_AT_ONCE = 1 << 13
 _LIGHTEST_NODE = -45.0
 
@@ -36,6 +37,7 @@ class Dimension(NamedTuple):
     aim: Callable[[Spots], tuple[Floats, Floats, Floats]]
     cuts: Sequence[Cut] = ()
     looks_far: bool = False
+    extra_decades: float = 0.0
 
 
 class Nodes(NamedTuple):
@@ -121,9 +123,9 @@ class Nest:
         return values, np.concatenate([tickets for _, tickets in parts])
 
     def _some_lines(self, depth: int, spots: Spots, floors: Floats, hints: Floats) -> tuple[Values, Counts]:
-        axis, aim, cuts, looks_far = self._dimensions[depth]
+        axis, aim, cuts, looks_far, extra_decades = self._dimensions[depth]
         coordinate, count = Coordinate.of(axis), len(floors)
-        reach = coordinate.limits(_DECADES[len(self._dimensions)][depth])
+        reach = coordinate.limits(_DECADES[len(self._dimensions)][depth] + extra_decades)
         centre, scale, peaks = aim(spots)
         breaks = [np.broadcast_to(peaks, (count, peaks.shape[1]))]
         for formula, fields in cuts:

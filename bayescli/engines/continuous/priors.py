@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
+from numpy.polynomial.legendre import legval
 from numpy.random import Generator
 
 from bayescli.engines.continuous.coordinates import Coordinate, Spots, cells_at, count_of, taken
-from bayescli.engines.continuous.lines import Values
+from bayescli.engines.continuous.lines import NODES, TO_SERIES, Values
 from bayescli.engines.continuous.nesting import Cut, Dimension, Nest
 from bayescli.engines.continuous.search import Search
 from bayescli.engines.faults import formula_fault, invalid_at
@@ -28,7 +29,8 @@ class Prior:
         self.family = formula.value.name if formula and formula.op == "family" else ""
         self.is_dirichlet = bool(formula and formula.op == "dirichlet")
         self.is_cut = isinstance(axis.domain, Interval) and axis.domain.is_cut
-        self._is_endless = False
+        self._is_endless: bool | None = None
+        self._series: dict[float, Floats] = {}
 
     @property
     def is_proper(self) -> bool:
@@ -59,7 +61,7 @@ class Prior:
             total = cells.family(formula).between(low, high, "[]").data if self.is_cut else np.zeros(1)
         else:
             total = self._log_total({parent: cells.positions[parent].ravel() for parent in self.parents})
-        return np.where(logs == -np.inf, logs, logs - np.where(total == np.inf, 0.0, total))
+        return np.where((logs == -np.inf) | (total == -np.inf), -np.inf, logs - total)
 
     def fault(self, cell: Cells) -> InputError | None:
         assert self.formula is not None
@@ -83,12 +85,34 @@ class Prior:
     def _log_total(self, parents: Spots) -> Floats:
         """Of a formula, for each value of its parents."""
         if not parents:
-            return self._own_total
+            return self._own_total if self.is_proper else np.zeros(1)
+        (parent, values), *others = parents.items()
+        if others or not parent.is_continuous or self._is_endless is not False:
+            return self._integrated(parents)
+        # An integral for each point of another would be slow, so a series stands for it wherever it is smooth.
+        coordinate, totals = Coordinate.of(parent), np.full(len(values), np.nan)
+        pieces, places = np.divmod(2 * np.arcsinh(coordinate.position(values)), 1)
+        for piece in np.unique(pieces[np.isfinite(pieces)]).tolist():
+            if piece not in self._series:
+                logs = self._integrated({parent: coordinate.value(np.sinh((piece + (NODES + 1) / 2) / 2))})
+                self._series[piece] = series = TO_SERIES @ logs
+                series[0] = series[0] if np.abs(series[-2:]).sum() < 1e-9 else np.nan
+            totals[pieces == piece] = legval(2 * places[pieces == piece] - 1, self._series[piece])
+        if (is_rough := np.isnan(totals)).any():
+            totals[is_rough] = self._integrated({parent: values[is_rough]})
+        return totals
+
+    def _integrated(self, parents: Spots) -> Floats:
+        if self._is_endless:
+            return np.zeros(1)
         distinct, firsts, which = np.unique(np.column_stack([*parents.values()]), True, True, axis=0)
         no_peaks = np.zeros(1), np.ones(1), np.zeros((1, 0))
-        nest = Nest([Dimension(self.axis, lambda _: no_peaks, list(self.cuts(self.axis)))], self._unscaled)
+        # It must reach further than any parent does, to hold the mass that a far parent implies.
+        line = Dimension(self.axis, lambda _: no_peaks, list(self.cuts(self.axis)), extra_decades=200)
+        nest = Nest([line], self._unscaled)
         totals = nest.totals(taken(parents, firsts), np.full((len(distinct), 1), -np.inf)).logs[:, 0]
-        self._is_endless |= bool((totals == np.inf).any())
+        if self._is_endless is None:  # the first parents are typical ones; far out, a total may only seem endless
+            self._is_endless = bool((totals == np.inf).mean() > 0.5)
         return np.zeros(1) if self._is_endless else np.asarray(totals[which.ravel()])
 
     @cached_property

@@ -12,7 +12,8 @@ from bayescli.engines.continuous.coordinates import Coordinate, Spots, taken
 from bayescli.model.axes import Axes
 from bayescli.model.weights import Counts, Floats
 
-DECADES = 24
+_DECADES = 24
+_MOST_EXTRA_DECADES = 30
 _SCAN_WORK = 10_000_000  # points times rows
 _CHEAP_ROWS = 500
 _MOST_SCANNED = 2048
@@ -32,9 +33,21 @@ class Search:
         self._cell_count = cell_count
         self._guesses = guesses
         self._coordinates = [Coordinate.of(axis) for axis in axes]
-        self.limits = np.array([one.limits(DECADES) for one in self._coordinates]).T
         self.is_cheap = rows * cell_count <= _CHEAP_ROWS
         self._size = int(np.clip(_SCAN_WORK // (max(rows, 10) * cell_count), 48, _MOST_SCANNED))
+
+    @cached_property
+    def extra_decades(self) -> float:
+        """Of reach, where the priors and the data are in units that make their numbers huge or tiny."""
+        guesses = self._guesses(default_rng(0), taken(self._cells, np.zeros(33, np.int64)), 33)
+        sizes = (np.log10(np.abs(guesses[axis])) for axis in self._axes)
+        typical = [abs(np.median(own)) for one in sizes if len(own := one[np.isfinite(one)])]
+        return float(np.clip(max(typical, default=0) - 6, 0, _MOST_EXTRA_DECADES))
+
+    @cached_property
+    def limits(self) -> Floats:
+        """[side, axis]"""
+        return np.array([one.limits(_DECADES + self.extra_decades) for one in self._coordinates]).T
 
     def spots(self, cells: Counts, positions: Floats) -> Spots:
         values = (one.value(column) for one, column in zip(self._coordinates, positions.T, strict=True))
@@ -95,7 +108,7 @@ class Search:
         for order in list(permutations(range(len(self._axes))))[1:]:
             swapped = best.positions[:, order].clip(*self.limits)
             heights = height(best.cells, swapped)
-            starts.append(_started(best.cells, swapped, heights).rows(heights > best.heights - _NEGLIGIBLE))
+            starts.append(self._started(best.cells, swapped, heights).rows(heights > best.heights - _NEGLIGIBLE))
         return starts
 
     def _best(self, cells: Counts, positions: Floats, heights: Floats) -> Peaks:
@@ -104,7 +117,7 @@ class Search:
         ranks = np.unique(np.geomspace(1, self._size // 8, most).astype(int)) - 1
         chosen = np.lexsort([-heights, cells]).reshape(self._cell_count, -1)[:, ranks].ravel()
         chosen = chosen[heights[chosen] > -np.inf]
-        return _started(cells[chosen], positions[chosen], heights[chosen])
+        return self._started(cells[chosen], positions[chosen], heights[chosen])
 
     def _tops(
         self, cells: Counts, positions: Floats, heights: Floats, along: Floats, most: int = _MOST_ON_A_LINE
@@ -121,14 +134,13 @@ class Search:
         tops = tops[
             np.arange(len(tops)) - cells[tops].searchsorted(cells[tops]) < max(2, most * self._size // _MOST_SCANNED)
         ]
-        return _started(cells[tops], positions[tops], heights[tops])
+        return self._started(cells[tops], positions[tops], heights[tops])
 
     def _climbed(self, height: Height, starts: Sequence[Peaks]) -> Peaks:
         peaks = climbed(height, Peaks(*map(np.concatenate, zip(*starts, strict=True))), self.limits, least_gain=1e-2)
         peaks = peaks.rows(np.lexsort([-peaks.heights, peaks.cells]))
         return peaks.rows(peaks.heights > peaks.heights[peaks.cells.searchsorted(peaks.cells)] - _NEGLIGIBLE)
 
-
-def _started(cells: Counts, positions: Floats, heights: Floats) -> Peaks:
-    lengths = 1e-3 * np.maximum(np.abs(positions), 1e-3)
-    return Peaks(cells, positions, heights, lengths[..., None] * np.eye(positions.shape[1]))
+    def _started(self, cells: Counts, positions: Floats, heights: Floats) -> Peaks:
+        lengths = 1e-3 * np.maximum(np.abs(positions), 10 ** (-3 - self.extra_decades))
+        return Peaks(cells, positions, heights, lengths[..., None] * np.eye(positions.shape[1]))

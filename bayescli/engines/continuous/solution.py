@@ -116,6 +116,9 @@ class Solution:
             discrete = [axis for axis in self.axes if not axis.is_continuous]
             cell = profile.peak_with(discrete) if with_priors else profile.most_likely
             peak = {axis: np.array([at]) for axis, at in cell.items() if not axis.is_continuous}
+            if not with_priors:  # some are there only for the sake of a prior
+                used = set[Axis]().union(*self.discrete.likelihoods, *(one.formula.axes for one in self.seen.values()))
+                peak = {axis: at for axis, at in peak.items() if axis in used}
             for block, _, spots in highest:
                 at = cell_of(block.parents, {axis: np.array([cell.get(axis, 0)]) for axis in block.parents})
                 peak |= {axis: own for axis in block.axes if (own := spots[axis][at]) == own}
