@@ -90,15 +90,21 @@ class Cloud:
             spots, logs, self.form = Sampler(network, discrete).draw(random, _DRAWS), np.zeros(_DRAWS), None
             for block in blocks:
                 spots |= block.draw(random, spots, _DRAWS)
-            warning = (
-                f"{law.place}: this law joins too many unknowns to integrate, so it was simulated with {_DRAWS:,} draws"
-            )
-            engine.warnings[warning] = None
         self._regressions = regressions if self.form else []
         self._spots, self.log_weights = spots, Logs(logs).normalised().data
 
     def __len__(self) -> int:
         return len(self.log_weights)
+
+    def warn_if_simulated(self) -> None:
+        if self.is_simulated:
+            warning = f"this law joins too many unknowns to integrate, so it was simulated with {_DRAWS:,} draws"
+            self._engine.warnings[f"{self._law.place}: {warning}"] = None
+
+    def noise(self, fields: Fields) -> Floats:
+        """[row]: about the sd of the law itself, at the heaviest point."""
+        cells = cells_at(taken(self._spots, [self.log_weights.argmax()])).with_fields(fields)
+        return np.ravel(self._engine.likelihoods.laws.at(self._law, cells, predicts=True).bulk()[1])
 
     def reduced(self, degree: int) -> "Cloud | None":
         """A few points for smooth functions, which are nearly polynomials of that degree."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -28,6 +29,7 @@ _DETAIL = Detail(1e-9, 60_000)
 _DEGREES = (3, 5, 8, 12, 18, 28)
 _CLOSE, _CLOSE_TO_A_SAMPLE = 3e-6, 3e-5  # in sds
 _PROBES = 4
+_MOST_INTEGRATED = 100  # rows
 _FEWEST_ROWS = 20
 _WORTH_REDUCING = 500_000  # rows times points
 
@@ -54,6 +56,7 @@ class Forecast:
         is_discrete(self._law)
         self._levels = np.array([[float(1 - level) / 2], [float(1 + level) / 2]])
         self._cloud = Cloud(engine, posterior, self._law, _DETAIL) if not self._shares else None
+        self._level, self._integrals_left = level, _MOST_INTEGRATED
         self._reduced: dict[int, Cloud | None] = {}
         self._limits: list[float | None] | None = None
 
@@ -76,9 +79,29 @@ class Forecast:
         is_long = count > _FEWEST_ROWS and count * len(self._cloud) > _WORTH_REDUCING and not self._cloud.is_closed
         columns = self._table(self._enough_for(self._cloud, fields) if is_long else self._cloud, fields)
         if not self._variable.outcomes and self._engine.model.has_continuous:
+            self._mend(self._cloud, columns, fields)
             for row, limit in zip(columns, self._missing_moments(fields), strict=False):
                 row[:] = row if limit is None else limit
+        else:
+            self._cloud.warn_if_simulated()
         return columns
+
+    def _mend(self, cloud: Cloud, columns: Floats, fields: Fields) -> None:
+        """Noise that is narrow beside the parameters' doubt falls between the points, so its rows are integrated."""
+        is_rough = np.full(_count(fields), cloud.is_simulated)
+        if cloud.form is None and self._law.op == "family" and any(axis.is_continuous for axis in self._law.axes):
+            is_rough |= (cloud.noise(fields) < (columns[3] - columns[2]) / 8) | (self._law.value.name == "Uniform")
+        rows, subject = np.flatnonzero(is_rough), field(self._variable.name)
+        self._integrals_left -= len(rows)
+        if self._integrals_left < 0 and len(rows):
+            warning = "too many rows to integrate one by one: their intervals are good only to about 0.03 sd"
+            self._engine.warnings[f"{self._law.place}: {warning}"] = None
+            return
+        for row in rows.tolist():
+            given = {name: number(float(column[row, 0])) for name, column in fields.items()}
+            if cloud.is_simulated:
+                columns[:2, row] = [self._asked(kind, subject, given) for kind in STATISTICS[:2]]
+            columns[2:, row] = self._asked("interval", subject, given, self._level)
 
     def _table(self, cloud: Cloud, fields: Fields) -> Floats:
         count, step = _count(fields), max(1, BLOCK // (1 if cloud.is_closed else len(cloud)))
@@ -147,15 +170,10 @@ class Forecast:
         sds = (self._asked("sd", value_of(axis), {}) for axis in law.axes if axis.is_continuous)
         return is_linear and all(map(np.isfinite, sds))
 
-    def _asked(self, kind: str, subject: Formula, given: Mapping[Field, Formula]) -> float:
-        query = Query(
-            f"{kind}({self._variable.name})",
-            kind,
-            self._variable.place,
-            (subject,),
-            covariates={**self._labels, **given},
-        )
+    def _asked(self, kind: str, subject: Formula, given: Mapping[Field, Formula], level: Fraction | None = None) -> Any:
+        text, place = f"{kind}({self._variable.name})", self._variable.place
+        query = Query(text, kind, place, (subject,), level=level, covariates={**self._labels, **given})
         try:
-            return float(np.asarray(answer(query, self._engine, self._posterior))[0])
+            return np.asarray(answer(query, self._engine, self._posterior))[0]
         except (UndefinedError, UntrustedError):
             return float("nan")

@@ -32,6 +32,7 @@ class Run:
         self.queries = list({query.text: query for query in queries}.values())
         self.ledgers = Ledgers(engine, self.queries, keeps_rows or any(query.needs_rows for query in queries))
         self.names_repeats = True
+        self.answers_each_step = True
         self._has_parameters = len(engine.model.parameters) > bool(engine.model.hypotheses)
 
     @cached_property
@@ -159,7 +160,8 @@ class Run:
         path: Posterior,
         answers: Sequence[Values] | None = None,
     ) -> Steps:
-        answers = self._answered(path, is_last=False) if answers is None else answers
+        if answers is None:
+            answers = self._answered(path, is_last=False) if self.answers_each_step else []
         return Steps(numbers, counts, texts, beliefs(path, self.tabled), path.evidence, answers, path.method)
 
     def _steps(self, batch: Batch, counts: Counts, path: Posterior) -> Steps:

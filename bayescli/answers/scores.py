@@ -68,6 +68,7 @@ class _Scorer:
         is_continuous = self._engine.likelihoods.is_continuous(fact)
         detail = Detail(1e-18 if is_continuous else 1e-30, 150_000)
         cloud = Cloud(self._engine, self._posterior, law, detail, _share_of(fact, law))
+        cloud.warn_if_simulated()
         # Leaving a row out weighs each point by 1 / its likelihood, which fails if that favours the cloud's thin edge.
         order = cloud.log_weights.argsort()
         fringe = order[np.exp(cloud.log_weights[order]).cumsum() < (1e-8 if is_continuous else 1e-22)]

@@ -89,6 +89,7 @@ def run_problem(
 def _as_one(run: Run, feed: Feed, heading: Heading, view: View, expectations: Sequence[Expectation]) -> _Remarks:
     problem, sources, writer, pace = heading.problem, feed.sources, _writer(view, heading), _pace(view)
     arrivals = feed.arrivals(first_steps=pacing.LISTED_STEPS * (view.format == "table"))
+    run.answers_each_step = view.format != "table" or sources.is_typed  # a table shows only the last answers
     if sources.is_typed:  # better now than after the first line
         refuse_two_readings(run.queries, [Outcome(at, 0) for at in range(len(problem.model.variables))], problem.model)
     for steps in (

@@ -124,3 +124,12 @@ def test_moments_that_do_not_exist_are_no_numbers(bayes):
     mean, sd, low, high = table(predict(bayes, LINE.replace("'Normal(a", "'LogNormal(a"), "x\n1\n"))[1]
     assert {mean, sd} <= {"inf", ""}
     assert 0 < float(low) < float(high)
+
+
+def test_noise_that_is_narrow_beside_the_doubt(bayes):
+    outcome = predict(bayes, "parameters: {r: 'Gamma(2, 0.001)'}\nlikelihood: {k: Poisson(r * x)}", "x\n1\n0.001\n")
+    ends = [list(map(float, row[2:])) for row in table(outcome)[1:]]
+    assert ends == [list(stats.nbinom(2, 1 / (1 + 1000 * x)).interval(0.9)) for x in (1, 0.001)]
+    outcome = predict(bayes, "parameters: {m: 'Normal(0, 100)'}\nlikelihood: {y: 'Laplace(m * x, 0.001)'}", "x\n1\n")
+    assert list(map(float, table(outcome)[1])) == near([0, 100, *stats.norm(0, 100).interval(0.9)], 1e-6)
+    assert outcome.err == ""

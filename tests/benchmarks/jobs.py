@@ -119,7 +119,7 @@ JOBS = [
         "python $PEERS/wide_table.py wide.yaml",
         answer=last_number_after("P(h75000)"),
     ),
-    Job("a tree of depth 12", "bayes tree cookie.yaml --depth 12", "empiricaldist", "python $PEERS/tree.py 12"),
+    Job("a tree of depth 12", "bayes tree cookie.yaml --depth 12", "empiricaldist", "python $PEERS/update_tree.py 12"),
     *(
         Job(
             f"{name}, 200 by 200, 5,000 values",

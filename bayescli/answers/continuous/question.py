@@ -7,6 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from bayescli.answers.cloud import Cloud, Detail
 from bayescli.answers.continuous.curves import DistributionCurve, SplineCurve
 from bayescli.answers.continuous.integrals import SIMULATED, Integrals
 from bayescli.answers.continuous.plan import Plan
@@ -19,9 +20,11 @@ from bayescli.answers.statistics import Ranked
 from bayescli.answers.unseen import Need
 from bayescli.answers.values import Values, objects
 from bayescli.engines.continuous.engine import solutions_of
+from bayescli.engines.continuous.forms import normal_form
 from bayescli.engines.continuous.inverses import quantiles
 from bayescli.engines.continuous.linear import degree, divisors, is_unknown
 from bayescli.engines.continuous.marginals import Marginal, distribution_of
+from bayescli.engines.continuous.regression import Regression
 from bayescli.engines.continuous.solution import Solution
 from bayescli.engines.enumeration import Enumeration
 from bayescli.engines.posterior import Posterior
@@ -29,6 +32,7 @@ from bayescli.engines.supposing import supposed
 from bayescli.engines.unknowns import fixed
 from bayescli.model.axes import Array, Axis
 from bayescli.model.cells import Cells
+from bayescli.model.distributions import Distribution
 from bayescli.model.errors import InputError, quoted
 from bayescli.model.formula import ZERO, Field, Formula, call, number, value_of
 from bayescli.model.queries import Query
@@ -147,7 +151,7 @@ class ContinuousQuestion(Question):
         self._refuse_exact("a quantile")
         self._is_repeated = True
         integrals = self._integrals([call("<", subject, number(0))], "distribution")
-        return np.sort(self._integrals([subject], "distribution").drawn(_DRAWS)), max(integrals.tolerance, 1e-13)
+        return np.sort(self._integrals([subject], "distribution").drawn(_DRAWS)), max(integrals.tolerance, 1e-9)
 
     def _quantiles(self, subject: Formula, levels: Sequence[Fraction]) -> list[Array]:
         if not self._axes(subject):
@@ -160,8 +164,20 @@ class ContinuousQuestion(Question):
             ]
         if any(level in (0, 1) for level in levels):
             raise UndefinedError("its values may have no end", None, "use a level between 0 and 1")
+        if predictive := self._of_a_regression(subject):
+            return [quantiles(predictive, np.array([float(level)])) for level in levels]
         draws, within = self._drawn(subject)
         return [np.array([self._quantile(subject, level, draws, within)]) for level in levels]
+
+    def _of_a_regression(self, subject: Formula) -> Distribution | None:
+        """If the subject is just its next value, and that has a closed form."""
+        laws = list(self._laws([subject]).values())
+        if subject.op != "field" or self._condition or len(laws) != 1 or not normal_form(laws[0]):
+            return None
+        if not all(isinstance(one, Regression) and one.is_closed for one in self._solution.blocks_of(laws[0].axes)):
+            return None
+        cloud = Cloud(self._engine, self._posterior, laws[0], Detail(1e-12, 60_000))
+        return cloud.predictive({}) if cloud.is_closed else None
 
     def _quantile(self, subject: Formula, level: Fraction, draws: Floats, within: float) -> float:
         def tail(x: float, upper: bool) -> float:
