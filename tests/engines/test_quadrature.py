@@ -159,6 +159,8 @@ likelihood:
     chance = biased / (biased + fair)
     answers = bayes.answers(problem, ["P(biased)", "mean(p)", "mean(p | biased)", "P(heads)"], "heads*8", "tails*2")
     assert answers == near([chance, 0.5 + chance / 4, 0.75, 0.5 + chance / 4], 1e-8)
+    assert bayes.ask(problem, "mode(0.5 if hypothesis == fair else p)", "heads*8", "tails*2") == 0.5
+    assert bayes.run(problem, "-q", "hdi(0.5 if hypothesis == fair else p)").refuses("probability of its own")
 
 
 def test_a_change_point_is_summed_out(bayes):

@@ -43,6 +43,12 @@ _MOST_VALUES = 500
 _MOST_BLOCKS_TOGETHER = 3
 
 
+def _atoms(draws: Floats) -> list[float]:
+    """Values with a probability of their own."""
+    values, counts = np.unique(draws, return_counts=True)
+    return list(values[counts > max(3, len(draws) / 200)].tolist())
+
+
 class ContinuousQuestion(Question):
     aim, enough = 1e-6, 3e-5
 
@@ -190,8 +196,7 @@ class ContinuousQuestion(Question):
             whole = solve(tail, level, centre, max(1.0, np.ptp(sides) / 4), True)
             if self._tail(subject, "<", whole) < level:
                 return whole
-        values, counts = np.unique(draws, return_counts=True)
-        if len(atoms := values[counts > len(draws) / 200].tolist()):  # values with a probability of their own
+        if atoms := _atoms(draws):
             at = bisect_left(atoms, True, key=lambda atom: tail(atom, False) >= float(level) * (1 - 1e-9))
             if at < len(atoms) and self._tail(subject, "<", atoms[at]) < level:
                 return float(atoms[at])
@@ -210,6 +215,12 @@ class ContinuousQuestion(Question):
         if len(values) < len(draws) / 4:
             ranked = self._by_value(subject, values)
             return ranked.mode() if is_mode else objects(ranked.highest_density(level))
+        if atoms := _atoms(draws):
+            if not is_mode:
+                raise UndefinedError(
+                    f"{atoms[0]:g} has a probability of its own, and no density", None, "ask for an interval"
+                )
+            return np.array([max(atoms, key=lambda atom: self._tail(subject, "==", atom))])
         ends = [self._quantile(subject, end, draws, within) for end in SplineCurve.ENDS]
         curve = SplineCurve(lambda x: self._tail(subject, "<=", x), draws, *ends)
         return np.array([curve.mode()]) if is_mode else objects([curve.highest_density(level)])
