@@ -10,13 +10,14 @@ from bayescli.data.blocks import Block, text_blocks
 from bayescli.data.columns import Table
 from bayescli.data.files import file_blocks, find_files
 from bayescli.data.header import Layout
+from bayescli.data.intake import Intake
 from bayescli.data.parts import ABSENT, UNREADABLE, Part, Parts
-from bayescli.data.reader import table_of
+from bayescli.data.reader import note_doubts, table_of
 from bayescli.data.wanted import Wanted
 from bayescli.model.errors import InputError, listed, quoted
 from bayescli.model.formula import Field
 from bayescli.model.problem import DataFile, Model
-from bayescli.model.weights import Mask
+from bayescli.model.weights import Counts, Mask
 from bayescli.parse.nodes import typed
 from bayescli.parse.observations import ObservationReader
 from bayescli.parse.scope import Scope
@@ -26,9 +27,7 @@ class Covariates(NamedTuple):
     size: int
     parts: dict[Field, Part]
     is_blank: dict[Field, Mask]  # or, under --skip-invalid, unreadable
-    kept: list[
-        tuple[Sequence[str | None], np.ndarray[tuple[int, ...], np.dtype[np.int64]]]
-    ]  # distinct cells, and each row's
+    kept: list[tuple[Sequence[str | None], Counts]]  # distinct cells, and each row's
 
 
 class _WantedToPredict(Wanted):
@@ -40,6 +39,8 @@ class _WantedToPredict(Wanted):
         self._observed = self._all
         names = list(dict.fromkeys(need.name for variable in reader.model.variables for need in variable.needs))
         self.observed_names = listed(names or [*keep, *self._sources])
+        if not (names or keep):
+            self.observed_names += " (nothing depends on a covariate, so `bayes run` shows the one prediction)"
 
     def is_observation(self, line: str) -> bool:
         return False
@@ -61,10 +62,11 @@ class CovariateReader:
         self._needs = list(dict.fromkeys(need for variable in model.variables for need in variable.needs))
         self._keep = keep
         self._skip_invalid = skip_invalid
+        self._intake = Intake(exact=False)
 
     @property
     def warnings(self) -> Sequence[str]:
-        return self._wanted.warnings
+        return [*self._wanted.warnings, *self._intake.warnings()]
 
     def read(self, path: str) -> Iterator[Covariates]:
         blocks: Iterator[Block | None]
@@ -75,7 +77,9 @@ class CovariateReader:
             blocks = (block for one in paths for block in file_blocks(one, self._wanted))
         for block in filter(None, blocks):
             if (table := table_of(block, self._wanted, may_guess_types=not self._keep)[0]).size:
-                yield self._covariates(table)
+                covariates = self._covariates(table)
+                note_doubts(table, block.name, self._wanted, self._intake)
+                yield covariates
 
     def _covariates(self, table: Table) -> Covariates:
         parts, readings = Parts(table, *self._wanted.numbers_and_dates, exact=False), self._reader.readings

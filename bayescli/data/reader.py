@@ -61,27 +61,12 @@ class BlockReader:
         if block.layout or self.wanted.file.where or self.wanted.file.times:
             table, repeats = table_of(block, self.wanted, may_guess_types=not self._exact)
             intake.counts["header"] += repeats
-            if table.swallowed:
-                intake.counts["swallowed"] += table.swallowed[0]
-                intake.first_swallowed = intake.first_swallowed or str(table.swallowed[1])
             read = self._rows.read(table, intake)
-            if table.signs:
-                self._check_notation(table, table.signs, intake.signs.setdefault(block.name, set()))
+            note_doubts(table, block.name, self.wanted, intake)
             return read
         is_long = _is_long(block)
         is_json = is_long and block.data.startswith(b"{") and not (self._names_steps or self._exact)
         return (self._records(block, intake) if is_json else None) or self._lines.read(block, is_long)
-
-    def _check_notation(self, table: "Table", signs: set[Sign], earlier: set[Sign]) -> None:
-        """It was guessed from the top of the table, which for a pipe is whatever came first."""
-        if mark := table.notation.contradicted_mark(earlier | signs):
-            columns = [column for name, column in table.columns.items() if name in self.wanted.numbers_and_dates[0]]
-            for row in range(table.size):
-                earlier |= signs & signs_in(column.text(row) or "" for column in columns)
-                if table.notation.contradicted_mark(earlier):
-                    break
-            raise contradiction(mark, table.place(row, ""))
-        earlier |= signs - table.notation.signs
 
     def _records(self, block: Block, intake: Intake) -> Read | None:
         """Whatever is out of the ordinary, and every error, is left to the reader of lines."""
@@ -93,6 +78,27 @@ class BlockReader:
             if table := regular_table(block, self.wanted):
                 return self._rows.read(table, intake)
         return None
+
+
+def note_doubts(table: "Table", name: str, wanted: Wanted, intake: Intake) -> None:
+    """Once its cells have been read."""
+    if table.swallowed:
+        intake.counts["swallowed"] += table.swallowed[0]
+        intake.first_swallowed = intake.first_swallowed or str(table.swallowed[1])
+    if table.signs:
+        _check_notation(table, table.signs, wanted, intake.signs.setdefault(name, set()))
+
+
+def _check_notation(table: "Table", signs: set[Sign], wanted: Wanted, earlier: set[Sign]) -> None:
+    """It was guessed from the top of the table, which for a pipe is whatever came first."""
+    if mark := table.notation.contradicted_mark(earlier | signs):
+        columns = [column for name, column in table.columns.items() if name in wanted.numbers_and_dates[0]]
+        for row in range(table.size):
+            earlier |= signs & signs_in(column.text(row) or "" for column in columns)
+            if table.notation.contradicted_mark(earlier):
+                break
+        raise contradiction(mark, table.place(row, ""))
+    earlier |= signs - table.notation.signs
 
 
 def table_of(block: Block, wanted: Wanted, may_guess_types: bool) -> tuple["Table", int]:

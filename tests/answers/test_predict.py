@@ -133,3 +133,13 @@ def test_noise_that_is_narrow_beside_the_doubt(bayes):
     outcome = predict(bayes, "parameters: {m: 'Normal(0, 100)'}\nlikelihood: {y: 'Laplace(m * x, 0.001)'}", "x\n1\n")
     assert list(map(float, table(outcome)[1])) == near([0, 100, *stats.norm(0, 100).interval(0.9)], 1e-6)
     assert outcome.err == ""
+
+
+def test_a_late_number_cannot_contradict_how_the_first_were_read(bayes, small_blocks):
+    assert predict(bayes, LINE, "x\n1.234\n" + "5\n" * 200 + "2.500,5\n").refuses(
+        "new.csv:203", "decimals or thousands"
+    )
+
+
+def test_rows_that_a_stray_quote_swallows_are_named(bayes):
+    assert "stray quote" in predict(bayes, LINE, 'x,note\n1,"big\n2,a\n3,12"\n').err
