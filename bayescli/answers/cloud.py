@@ -8,10 +8,10 @@ import numpy as np
 from numpy.random import default_rng
 
 from bayescli.answers.thinning import matched, sampled
-from bayescli.engines.continuous.coordinates import Coordinate, Spots, cells_at, taken
+from bayescli.engines.continuous.coordinates import Coordinate, Spots, cells_at, count_of, taken
 from bayescli.engines.continuous.engine import MixedPosterior
 from bayescli.engines.continuous.forms import normal_form
-from bayescli.engines.continuous.integral import cell_of
+from bayescli.engines.continuous.integral import cell_of, cells_numbered
 from bayescli.engines.continuous.marginals import Blended, NormalMixture
 from bayescli.engines.continuous.regression import Regression
 from bayescli.engines.enumeration import Enumeration
@@ -62,9 +62,7 @@ class Cloud:
         )
         logs = network.joint(discrete).logs().ravel()
         kept = _weighty(logs, negligible)
-        spots: Spots = dict(
-            zip(discrete, np.unravel_index(kept, [axis.size for axis in discrete]) if discrete else (), strict=True)
-        )
+        spots = cells_numbered(discrete, kept)
         logs, self.is_simulated = logs[kept], bool(regressions and not is_linear)
         self.sampled_weight = 0.0  # of each point that stands for others
         for block in blocks:
@@ -139,7 +137,7 @@ class Cloud:
         """Only where there is a `form`."""
         form, spots = self.form, self._spots if spots is None else spots
         assert form is not None
-        cells, rows = cells_at(spots).with_fields(fields), max((len(column) for column in fields.values()), default=1)
+        cells, rows = cells_at(spots).with_fields(fields), count_of(fields)
         design = dict(zip([*form.axes, None], form.design(Cells({}).with_fields(fields), rows).T, strict=True))
         mean, variance = design.pop(None)[:, None], np.zeros((1, 1))
         for block in self._regressions:

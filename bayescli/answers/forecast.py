@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from bayescli.answers.cloud import Cloud, Detail, Fields
+from bayescli.answers.continuous.plan import LINEAR_IN
 from bayescli.answers.continuous.summaries import zeroed
 from bayescli.answers.points import UndefinedError
 from bayescli.answers.queries import answer
+from bayescli.engines.continuous.coordinates import count_of
 from bayescli.engines.continuous.inverses import quantiles
 from bayescli.engines.continuous.linear import degree, is_unknown
 from bayescli.engines.continuous.marginals import NormalMixture
@@ -36,10 +38,6 @@ _WORTH_REDUCING = 500_000  # rows times points
 
 def column_names(variable: Variable) -> Sequence[str]:
     return variable.outcomes.names if variable.outcomes and not variable.is_bernoulli else STATISTICS
-
-
-def _count(fields: Fields) -> int:
-    return max((len(column) for column in fields.values()), default=1)
 
 
 class Forecast:
@@ -73,7 +71,7 @@ class Forecast:
 
     def at(self, fields: Fields) -> Floats:
         """[column, row]"""
-        count = _count(fields)
+        count = count_of(fields)
         if self._cloud is None:
             return np.array([[self._asked("mean", one, {})] for one in self._indicators()])
         is_long = count > _FEWEST_ROWS and count * len(self._cloud) > _WORTH_REDUCING and not self._cloud.is_closed
@@ -88,7 +86,7 @@ class Forecast:
 
     def _mend(self, cloud: Cloud, columns: Floats, fields: Fields) -> None:
         """Noise that is narrow beside the parameters' doubt falls between the points, so its rows are integrated."""
-        is_rough = np.full(_count(fields), cloud.is_simulated)
+        is_rough = np.full(count_of(fields), cloud.is_simulated)
         if cloud.form is None and self._law.op == "family" and any(axis.is_continuous for axis in self._law.axes):
             is_rough |= (cloud.noise(fields) < (columns[3] - columns[2]) / 8) | (self._law.value.name == "Uniform")
         rows, subject = np.flatnonzero(is_rough), field(self._variable.name)
@@ -104,14 +102,14 @@ class Forecast:
             columns[2:, row] = self._asked("interval", subject, given, self._level)
 
     def _table(self, cloud: Cloud, fields: Fields) -> Floats:
-        count, step = _count(fields), max(1, BLOCK // (1 if cloud.is_closed else len(cloud)))
+        count, step = count_of(fields), max(1, BLOCK // (1 if cloud.is_closed else len(cloud)))
         pieces = ({name: column[at : at + step] for name, column in fields.items()} for at in range(0, count, step))
-        return np.hstack([self._columns(cloud.predictive(piece), _count(piece)) for piece in pieces])
+        return np.hstack([self._columns(cloud.predictive(piece), count_of(piece)) for piece in pieces])
 
     def _enough_for(self, whole: Cloud, fields: Fields) -> Cloud:
         """The fewest points that agree with the whole cloud on the hardest rows, the extremes, and on a few others."""
         ends = [find(column) for column in fields.values() for find in (np.argmin, np.argmax)]
-        rows = np.unique([*ends, *np.linspace(0, _count(fields) - 1, _PROBES).astype(int)])
+        rows = np.unique([*ends, *np.linspace(0, count_of(fields) - 1, _PROBES).astype(int)])
         probes = {name: column[rows] for name, column in fields.items()}
         right = self._table(whole, probes)
         scale = np.sqrt(right * (1 - right))
@@ -164,7 +162,7 @@ class Forecast:
     def _inherits_moments(self) -> bool:
         """A location and a scale that are linear in parameters with sds of their own add no heavy tail."""
         law = self._law
-        if law.op != "family" or law.value.name not in ("Normal", "StudentT", "Laplace", "Poisson", "Binomial"):
+        if law.op != "family" or law.value.name not in LINEAR_IN:
             return False
         is_linear = all(degree(arg, is_unknown) <= 1 for arg in law.args) and not any(arg.axes for arg in law.args[:-2])
         sds = (self._asked("sd", value_of(axis), {}) for axis in law.axes if axis.is_continuous)

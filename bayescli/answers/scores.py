@@ -12,6 +12,8 @@ import numpy as np
 from bayescli.answers.cloud import Cloud, Detail
 from bayescli.answers.points import UndefinedError
 from bayescli.data.tally import Tally, total
+from bayescli.engines.continuous.coordinates import cells_at
+from bayescli.engines.continuous.integral import cells_numbered
 from bayescli.engines.enumeration import Enumeration
 from bayescli.engines.posterior import Posterior
 from bayescli.model import limits
@@ -20,10 +22,9 @@ from bayescli.model.cells import Cells
 from bayescli.model.errors import ImproperError, UntrustedError
 from bayescli.model.formula import Formula
 from bayescli.model.problem import Evidence, Fact, Outcome
+from bayescli.model.special import LOG_ROOT_TAU
 from bayescli.model.threads import BLOCK
 from bayescli.model.weights import Counts, Floats, Logs, Mask
-
-_LOG_ROOT_TAU = math.log(math.tau) / 2
 
 
 class Score(NamedTuple):
@@ -89,7 +90,7 @@ class _Scorer:
         if cloud.form:
             (y,), cells = likelihoods.with_numbers(fact, Cells({}, shape=(1, 1)), numbers)
             mean, variance, sd = cloud.normals(cells.fields)
-            y, front = (np.log(y), np.log(y) + _LOG_ROOT_TAU) if cloud.form.is_log else (y, _LOG_ROOT_TAU)
+            y, front = (np.log(y), np.log(y) + LOG_ROOT_TAU) if cloud.form.is_log else (y, LOG_ROOT_TAU)
             squares, share, front = np.square((y - mean) / sd), variance / sd**2, front + np.log(sd)
             log_mean = -front - (np.log1p(share) + squares / (1 + share)) / 2
             mean_log, spread = -front - (squares + share) / 2, share * (share / 2 + squares)
@@ -127,12 +128,7 @@ class _Scorer:
         ruled_out = np.flatnonzero(self._posterior.joint(axes).logs()[0] == -np.inf)
         if not (len(ruled_out) and is_alone.any()):
             return is_alone & False
-        cells = Cells(
-            {
-                axis: at[None]
-                for axis, at in zip(axes, np.unravel_index(ruled_out, [axis.size for axis in axes]), strict=True)
-            }
-        )
+        cells = cells_at(cells_numbered(axes, ruled_out))
         zeros, culprits = np.zeros(len(ruled_out)), np.zeros(len(ruled_out), np.int64)
         for some in _pieces(len(counts), len(ruled_out)):
             is_zero = likelihoods.at(fact, law, cells, None if numbers is None else numbers[some]).data == -np.inf

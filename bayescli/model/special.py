@@ -16,6 +16,7 @@ from bayescli.model.axes import Array
 
 _WORTH_SCIPY = 50_000  # less than a block of a long sum, so that those run on every core
 _SERIES_FROM = 64  # where four terms of Stirling's series are good to 1e-19
+LOG_ROOT_TAU = math.log(math.tau) / 2
 _HALF_LOG_TAU = Decimal("0.9189385332046727417803297364056176398614")
 _UNDERFLOWING = 1e-280
 

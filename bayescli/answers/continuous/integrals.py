@@ -13,7 +13,7 @@ from bayescli.answers.points import Points, UndefinedError, impossible_condition
 from bayescli.answers.shrinking import without_extremes
 from bayescli.answers.unseen import Need, Unseen
 from bayescli.engines.continuous.coordinates import Coordinate, Spots, count_of, taken
-from bayescli.engines.continuous.integral import ACCURACY, cell_of, every_cell
+from bayescli.engines.continuous.integral import ACCURACY, cell_of, cells_numbered
 from bayescli.engines.continuous.lines import Values, added
 from bayescli.engines.continuous.nesting import TOLERANCES, Nest
 from bayescli.engines.enumeration import Enumeration
@@ -288,7 +288,7 @@ class Integrals:
             Logs(np.where(sizes < np.inf, sizes, -np.inf)).sum(0).data - math.log(count), (len(cells), sizes.shape[1])
         )
         nest = Nest(self._plan.dimensions, lambda spots: leaf(spots, self._log_density(spots)))
-        totals = _weighted(nest.totals(taken(every_cell(self._plan.discrete), cells), hints), weights[cells])
+        totals = _weighted(nest.totals(cells_numbered(self._plan.discrete, cells), hints), weights[cells])
         if (totals.errors[totals.logs < np.inf] > 4 * ACCURACY).any():
             remedy = "it may not exist, or the formula may jump too often; work from `bayes sample`"
             raise UntrustedError("the integral does not settle as it is refined", None, remedy)

@@ -26,7 +26,7 @@ from bayescli.model.formula import Field, Formula, number
 from bayescli.model.solving import cuts
 
 # The argument that a family's mean and variance are polynomials in, of degrees one and two.
-_LINEAR_IN = {"Normal": 0, "StudentT": 1, "Laplace": 0, "Poisson": 0, "Binomial": 1}
+LINEAR_IN = {"Normal": 0, "StudentT": 1, "Laplace": 0, "Poisson": 0, "Binomial": 1}
 
 
 def crowded_ends(axis: Axis, law: Distribution, extra_decades: float = 0) -> Iterator[tuple[float, float]]:
@@ -125,7 +125,7 @@ class Plan:
             if law.op == "row" and (law.value.has_rest or all(arg.op in ("axis", "*") for arg in law.args)):
                 of_chances += max(each)
             elif any(each):
-                at = _LINEAR_IN.get(law.value.name, -1) if law.op == "family" else -1
+                at = LINEAR_IN.get(law.value.name, -1) if law.op == "family" else -1
                 degrees[field] = each[at] if at >= 0 and sum(map(bool, each)) == bool(each[at]) else math.inf
         each = [degree(formula, of_leaf) for formula in self.formulas]
         is_polynomial = self._need != "distribution" and not any(each[self._count :])

@@ -1,6 +1,7 @@
 """An unknown's range, stretched over the whole line. A density that is infinite at an end becomes a mere tail."""
 
 import math
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ Spots = dict[Axis, Array]
 _NEAREST = 1e-11  # to an end that is not 0, relative to it: nearer, a float cannot say how near
 
 
-def count_of(spots: Spots) -> int:
+def count_of(spots: Mapping[Any, Array]) -> int:
     return len(next(iter(spots.values()))) if spots else 1
 
 

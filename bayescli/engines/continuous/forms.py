@@ -20,10 +20,8 @@ from bayescli.model.formula import ONE, ZERO, Formula, call, number
 from bayescli.model.labels import label_key
 from bayescli.model.problem import Evidence, Fact, Outcome, Reading
 from bayescli.model.rationals import floats
-from bayescli.model.special import log_power
+from bayescli.model.special import LOG_ROOT_TAU, log_power
 from bayescli.model.weights import Counts, Floats
-
-_LOG_ROOT_TAU = math.log(math.tau) / 2
 
 
 class Rows(NamedTuple):
@@ -100,7 +98,7 @@ class NormalForm(NamedTuple):
         design[np.flatnonzero(counts == 0)] = 0
         if not ((sd > 0).all() and np.isfinite(design).all()):
             return None
-        constant = -(counts * (np.log(sd) + _LOG_ROOT_TAU + (y if self.is_log else 0))).sum()
+        constant = -(counts * (np.log(sd) + LOG_ROOT_TAU + (y if self.is_log else 0))).sum()
         return Statistics(np.array([constant, counts.sum()]), triangle(design))
 
     def log_at(self, statistics: Statistics, cells: Cells) -> Floats:

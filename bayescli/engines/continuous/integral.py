@@ -31,9 +31,14 @@ class _Pass(NamedTuple):
     centres: Floats
 
 
-def every_cell(parents: Axes) -> Spots:
-    positions = np.unravel_index(np.arange(cell_count(parents)), [axis.size for axis in parents]) if parents else ()
+def cells_numbered(parents: Axes, numbers: Counts) -> Spots:
+    """The inverse of `cell_of`."""
+    positions = np.unravel_index(numbers, [axis.size for axis in parents]) if parents else ()
     return dict(zip(parents, positions, strict=True))
+
+
+def every_cell(parents: Axes) -> Spots:
+    return cells_numbered(parents, np.arange(cell_count(parents)))
 
 
 def cell_of(parents: Axes, spots: Spots) -> Counts:

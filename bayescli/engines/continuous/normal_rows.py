@@ -18,9 +18,8 @@ from bayescli.model.axes import Axes, Axis
 from bayescli.model.cells import Cells
 from bayescli.model.errors import ImproperError, listed
 from bayescli.model.formula import ONE, ZERO, Formula, value_of
+from bayescli.model.special import LOG_ROOT_TAU
 from bayescli.model.weights import Floats, Mask
-
-LOG_ROOT_TAU = math.log(math.tau) / 2
 
 
 def _constant(formula: Formula) -> float:

@@ -20,13 +20,14 @@ from bayescli.engines.continuous.integrated import in_checking_order, integral_o
 from bayescli.engines.continuous.linear import factored, linear, power_of
 from bayescli.engines.continuous.marginals import Closed, Marginal, NormalMixture, law_of
 from bayescli.engines.continuous.nesting import Nodes
-from bayescli.engines.continuous.normal_rows import LOG_ROOT_TAU, NormalRows, scale_key
+from bayescli.engines.continuous.normal_rows import NormalRows, scale_key
 from bayescli.engines.continuous.priors import Prior
 from bayescli.engines.continuous.squares import Fit
 from bayescli.engines.continuous.terms import Seen, log_product
 from bayescli.model.axes import Axes, Axis, Interval, continuous_axis
 from bayescli.model.cells import Cells
 from bayescli.model.formula import Formula, call, number, value_of
+from bayescli.model.special import LOG_ROOT_TAU
 from bayescli.model.weights import Floats, Logs, Weights
 
 _NUMBERS_AT_ONCE = 1 << 21
