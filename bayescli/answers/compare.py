@@ -52,6 +52,9 @@ class Comparison(NamedTuple):
 
 
 def candidate(path: str, problem: Problem, run: Run, warnings: Sequence[str]) -> Candidate:
+    if any(variable.weight != 1 for variable in problem.model.variables):
+        cause = "likelihoods with `weights` are not probabilities, so their evidence cannot be compared"
+        raise InputError(cause, whole_file(path), "score each classifier on new rows, with `bayes predict --score`")
     posterior, scores, notes = run.trusted_posterior(), {}, [*warnings, *run.warnings()]
     for kind in ("waic", "loo"):
         try:

@@ -89,6 +89,7 @@ class Steps(NamedTuple):
     answers: Sequence[Values]  # [query][step]
     method: str
     working: Working | None = None
+    by_feature: Sequence[tuple[Sequence[str], Working]] = ()  # [step]: a classifier's working, a row for each feature
 
 
 class Prediction(NamedTuple):

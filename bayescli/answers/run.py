@@ -78,7 +78,9 @@ class Run:
                 self.ledgers.followed(good, path if length == 1 else path[-1:])
                 if every == 1:
                     steps = self._steps(good, counts, path)
-                    yield steps._replace(working=self._working(start, likelihoods, path)) if with_working else steps
+                    if with_working and (working := self._working(start, likelihoods, path)):
+                        steps = steps._replace(working=working, by_feature=self._by_feature(good, working))
+                    yield steps
                 elif (shown := counts % every == 0).any():
                     yield self._steps(good.rows(shown), counts[shown], path[shown])
             if length < block.length:
@@ -166,6 +168,13 @@ class Run:
 
     def _steps(self, batch: Batch, counts: Counts, path: Posterior) -> Steps:
         return self.steps_of(batch.steps, counts, batch.texts(self.names_repeats), path)
+
+    def _by_feature(self, batch: Batch, working: Working) -> list[tuple[list[str], Working]]:
+        if not self.engine.model.target or self._has_parameters or self.engine.likelihoods.urns:
+            return []
+        from bayescli.answers.features import feature_steps
+
+        return [feature_steps(self.engine, batch.rows([row]), working.prior[[row]]) for row in range(batch.length)]
 
     def _working(self, start: Posterior, likelihoods: list[Factor], path: Posterior) -> Working | None:
         if not self.tabled:

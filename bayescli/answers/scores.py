@@ -42,6 +42,8 @@ def score(kind: str, engine: Enumeration, posterior: Posterior) -> Score:
         )
     if any(not isinstance(fact, Evidence) and fact.variable in engine.likelihoods.urns for fact in rows.counts):
         raise UndefinedError("draws without replacement are not independent", None, "compare the evidence instead")
+    if any(variable.weight != 1 for variable in engine.model.variables):
+        raise UndefinedError("likelihoods with `weights` are not probabilities", None, "use `bayes predict --score`")
     if engine.is_exact:
         raise UndefinedError("it is no fraction", None, "leave out --exact")
     scorer = _Scorer(engine, posterior, rows, kind == "loo")

@@ -214,7 +214,8 @@ class _Branching:
         drawn = dict(frontier.drawn)
         if self.position in drawn:
             drawn[self.position] = drawn[self.position] + (outcomes[:, None] == np.arange(count))
-        return chances, frontier.times(Factor(axes, weights[outcomes, rows if weights.shape[1] > 1 else 0]), drawn)
+        seen = Factor(axes, weights[outcomes, rows if weights.shape[1] > 1 else 0])
+        return chances, frontier.times(self._engine.likelihoods.weighted(self.position, seen), drawn)
 
     def _refitted(self, frontier: Posterior) -> tuple[Weights, Posterior]:
         """A child's chance is its evidence over its parent's. Paths with the same counts end in the same belief."""

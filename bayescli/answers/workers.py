@@ -61,11 +61,12 @@ class Workers:
         """Only a few tasks are taken ahead, so memory does not grow with their number."""
         tasks = iter(tasks)
         if self._pool is None:
-            first = list(islice(tasks, 2))
-            if self.jobs == 1 or len(first) < 2:
-                yield from ((task, function(task)) for task in chain(first, tasks))
+            first = list(islice(tasks, 2 * (self.jobs > 1)))
+            tasks = chain(first, tasks)
+            if len(first) < 2:
+                yield from ((task, function(task)) for task in tasks)
                 return
-            self._pool, tasks = _LocalPool(self.jobs, self._in_processes), chain(first, tasks)
+            self._pool = self._pool or _LocalPool(self.jobs, self._in_processes)  # the tasks may have needed it too
         started: deque[tuple[_Task, Callable[[], _Result]]] = deque()
         for task in tasks:
             started.append((task, self._pool.start(partial(function, task))))

@@ -241,19 +241,78 @@ def sample(
 @app.command(
     epilog="""\b
 Examples:
+  bayes learn penguins.csv --target species -o penguins.yaml
+  bayes learn calls.csv --target kind --feature district --feature 'hr=hour(time)' -o calls.yaml
+  bayes predict penguins.yaml new.csv --score"""
+)
+def learn(
+    data: Annotated[
+        str,
+        typer.Argument(metavar="DATA", help="A table of labelled rows; - reads standard input.", show_default=False),
+    ],
+    target: Annotated[str, typer.Option(metavar="COLUMN", help="The column of classes.", show_default=False)],
+    output: Annotated[
+        str, typer.Option("--output", "-o", metavar="FILE", help="The problem file to write.", show_default=False)
+    ],
+    feature: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME[=FORMULA]",
+            help="A column, or a formula of columns. Repeatable; by default every other column but identifiers.",
+        ),
+    ] = None,
+    exclude: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Leave this out. Repeatable.")] = None,
+    kind: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=KIND", help="Take a feature as categories, bins or a density. Repeatable."),
+    ] = None,
+    plain: Annotated[bool, typer.Option("--plain", help="Textbook naive Bayes: no pooling and no weights.")] = False,
+    summary: TableOrJson = Format.table,
+    skip_invalid: SkipInvalid = False,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+) -> None:
+    """Learn a classifier from labelled rows, as a problem file."""
+    from bayescli.answers.workers import Spread
+    from bayescli.cli.learn import Request, learn_problem
+    from bayescli.data.training.features import Choices
+
+    choices = Choices(target, feature or (), exclude or (), kind or ())
+    learn_problem(data, choices, Request(output, plain, skip_invalid, summary.value), Spread(jobs, cluster))
+
+
+@app.command(
+    epilog="""\b
+Examples:
+  bayes predict penguins.yaml new.csv --keep id --top 2
+  bayes predict penguins.yaml held-out.csv --score
   bayes predict curve-fitting.yaml new.csv --keep x
   bayes predict line.yaml new.csv --data old.csv --level 95% -o predictions.csv"""
 )
 def predict(
     file: File,
     rows: Annotated[
-        str, typer.Argument(metavar="DATA", help="A table of covariates; - reads standard input.", show_default=False)
+        str, typer.Argument(metavar="DATA", help="The rows to predict; - reads standard input.", show_default=False)
     ],
     keep: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="Carry this column over. Repeatable.")
     ] = None,
-    level: Annotated[str, typer.Option(metavar="P", help="The probability of the interval.")] = "0.9",
-    output: Annotated[str | None, typer.Option("--output", "-o", metavar="FILE", help="Write the CSV here.")] = None,
+    top: Annotated[int | None, typer.Option(metavar="K", min=1, help="Only the K most probable hypotheses.")] = None,
+    score: Annotated[
+        bool, typer.Option("--score", help="Report log loss, accuracy and calibration. Rows are written only with -o.")
+    ] = False,
+    target: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The true classes, if the problem has no `target`.")
+    ] = None,
+    summary: Annotated[
+        Format | None, typer.Option("--format", case_sensitive=False, help="How to write the score.")
+    ] = None,
+    level: Annotated[
+        str | None, typer.Option(metavar="P", help="The probability of an interval; 0.9 by default.")
+    ] = None,
+    output: Annotated[
+        str | None, typer.Option("--output", "-o", metavar="FILE", help="Write here: CSV or, by its suffix, Parquet.")
+    ] = None,
     settings: Settings = None,
     digits: Digits = None,
     append: Append = False,
@@ -264,13 +323,14 @@ def predict(
     cluster: Cluster = None,
     method: Method = "",
 ) -> None:
-    """Predict the observed variables for each row of a table, as CSV."""
+    """For each row of a table: the probability of each hypothesis, or else a prediction."""
     from bayescli.cli.predict import Request, write_predictions
     from bayescli.data.sources import SourceOptions
 
     sources = SourceOptions((), append, True, skip_invalid)
     sources = sources._replace(data=data or (), state=state, jobs=jobs, cluster=cluster, method=method)
-    write_predictions(file, settings or (), sources, Request(rows, keep or (), level, output, digits))
+    request = Request(rows, keep or (), level, output, digits, top, score, target, summary and summary.value)
+    write_predictions(file, settings or (), sources, request)
 
 
 @app.command(

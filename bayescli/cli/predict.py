@@ -1,87 +1,169 @@
 """`bayes predict`"""
 
 import contextlib
-import os
+import sys
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
+import numpy as np
+
+from bayescli.answers.classify import Classification, Classified, leading
 from bayescli.answers.feed import Feed
-from bayescli.answers.predict import Predictor
 from bayescli.answers.run import Run
+from bayescli.answers.scorecard import Marks, Scorecard
+from bayescli.answers.workers import Spread, Workers
 from bayescli.cli.loading import load_problem
 from bayescli.cli.progress import progress, reading_progress
-from bayescli.cli.talk import csv_output, tell, warn
+from bayescli.cli.talk import tell, warn
+from bayescli.data.cases import CaseReader
 from bayescli.data.covariates import CovariateReader
+from bayescli.data.files import PARQUET, WORKBOOKS, argument_paths, compression, suffix_of
+from bayescli.data.replacing import output_file, refuse_overwriting
 from bayescli.data.sources import SourceOptions
 from bayescli.engines.choice import engine_for
 from bayescli.model.errors import InputError, counted, quoted, whole_file
+from bayescli.model.problem import Model
+from bayescli.model.weights import Logs
 from bayescli.parse.nodes import typed
 from bayescli.parse.numbers import read_number
-from bayescli.render.predictions_csv import write_header, write_rows
+from bayescli.render import score_output
+from bayescli.render.predictions_csv import Predicted, PredictionsCsv
 from bayescli.render.terminal import Terminal
 
 
 class Request(NamedTuple):
     rows: str
     keep: Sequence[str]
-    level: str
+    level: str | None
     output: str | None
     digits: int | None
+    top: int | None
+    score: bool
+    target: str | None
+    format: str | None
+
+
+class Writer(Protocol):
+    def encoded(self, columns: Sequence[Predicted]) -> Any: ...
+
+    def write(self, encoded: Any) -> None: ...
+
+    def close(self) -> None: ...
 
 
 def write_predictions(path: str, settings: Sequence[str], options: SourceOptions, request: Request) -> None:
     problem = load_problem(path, settings, options.skip_invalid)
-    model, keep = problem.model, list(dict.fromkeys(request.keep))
-    if model.hypotheses or not model.variables:
-        cause = (
-            "this version does not predict a hypothesis for each row" if model.variables else "nothing can be observed"
-        )
-        raise InputError(cause, whole_file(path), "`bayes run --by COLUMN` gives a posterior for each group of rows")
-    level: Fraction = read_number(place := typed(request.level, "--level"), model.constants).value
-    if not 0 < level < 1:
-        raise InputError(f"the level {quoted(request.level)} is not between 0 and 1", place, "write 0.95 or 95%")
+    model, request = problem.model, request._replace(keep=list(dict.fromkeys(request.keep)))
+    _refuse_misfits(path, model, request)
     run = Run(engine_for(model, method=options.method))
-    with Feed(problem, options._replace(asked_about=frozenset(model.covariates)), run.ledgers, tell) as feed:
+    options = options._replace(asked_about=frozenset(model.covariates), has_cases=bool(model.hypotheses))
+    with Feed(problem, options, run.ledgers, tell) as feed:
         with reading_progress(feed.sources):
             feed.absorb_all()
-            predictor = Predictor(run.engine, run.trusted_posterior(), level)
+            run.trusted_posterior()
         warn([*problem.warnings, *feed.warnings(), *run.grid_warnings(run.posterior())])
-    reader, count = CovariateReader(model, keep, options.skip_invalid), 0
+    if request.output not in (None, "-"):
+        refuse_overwriting(request.output, [path, *argument_paths(request.rows), options.state, *feed.sources.tables])
+    (_classify if model.hypotheses else _forecast)(run, options, request)
+
+
+def _refuse_misfits(path: str, model: Model, request: Request) -> None:
+    if not model.variables:
+        raise InputError("nothing can be observed", whole_file(path), "add a `likelihood`")
+    if model.hypotheses and request.level is not None:
+        raise InputError("--level is for an interval, and hypotheses have none", whole_file(path), "leave it out")
+    if not model.hypotheses and (request.top or request.score):
+        cause = f"{'--top' if request.top else '--score'} is for a problem with `hypotheses`"
+        raise InputError(cause, whole_file(path), "leave it out; `bayes compare` scores models of numbers")
+    if not request.score and (request.target or request.format):
+        remedy = "add --score; the predictions are CSV or, with -o FILE.parquet, Parquet"
+        raise InputError(f"{'--target' if request.target else '--format'} belongs to --score", None, remedy)
+
+
+def _forecast(run: Run, options: SourceOptions, request: Request) -> None:
+    from bayescli.answers.predict import Predictor
+
+    model, place = run.engine.model, typed(request.level or "0.9", "--level")
+    level: Fraction = read_number(place, model.constants).value
+    if not 0 < level < 1:
+        raise InputError(f"the level {quoted(place.text)} is not between 0 and 1", place, "write 0.95 or 95%")
+    predictor = Predictor(run.engine, run.posterior(), level)
+    reader, count = CovariateReader(model, request.keep, options.skip_invalid), 0
     with (
-        _output(request.output, [path, request.rows, options.state, *feed.sources.tables]) as terminal,
+        _writer(request, dict.fromkeys(predictor.names, False)) as writer,
         progress(lambda: f"{counted(count, 'row')} predicted"),
     ):
         for rows in reader.read(request.rows):
-            columns = predictor.columns(rows)
-            if not count:
-                write_header(terminal, keep, predictor.names)
-            write_rows(terminal, rows.kept, columns, request.digits)
+            writer.write(writer.encoded([*rows.kept, predictor.columns(rows).T]))
             count += rows.size
-        if not count:
-            write_header(terminal, keep, predictor.names)
     warn([*reader.warnings, *predictor.warnings()])
 
 
+def _classify(run: Run, options: SourceOptions, request: Request) -> None:
+    model, names = run.engine.model, run.engine.model.hypotheses.names
+    truth = (request.target or model.target or "hypothesis").strip() * request.score
+    reader = CaseReader(model, request.keep, truth, options.skip_invalid)
+    classification = Classification(run.engine, run.posterior(), reader, options.skip_invalid)
+    scorecard, top = Scorecard(model.hypotheses, classification.log_priors), min(request.top or 0, len(names))
+    ranks = {
+        f"{kind}_{rank}": kind == "hypothesis" for rank in range(1, top + 1) for kind in ("hypothesis", "probability")
+    }
+
+    def finish(classified: Classified) -> tuple[Any, Marks | None]:
+        marks = scorecard.marks(classified) if request.score else None
+        return writer and writer.encoded(_columns(classified, names, top)), marks
+
+    is_written = request.output is not None or not request.score
+    with (
+        _writer(request, ranks or dict.fromkeys(names, False)) if is_written else contextlib.nullcontext() as writer,
+        Workers(Spread(options.jobs if classification.is_table else 1)) as workers,
+        progress(lambda: f"{counted(classification.rows, 'row')} predicted"),
+    ):
+        for encoded, marks in classification.results(request.rows, workers, finish):
+            if writer:
+                writer.write(encoded)
+            if marks:
+                scorecard.add(marks)
+    warnings = [*classification.warnings(), *scorecard.warnings()]
+    if request.score:
+        terminal = Terminal(sys.stderr if request.output == "-" else sys.stdout)
+        if request.format == "json":
+            score_output.write_json(terminal, scorecard.score(), warnings)
+        else:
+            score_output.write_table(terminal, scorecard.score(), request.digits)
+    warn(warnings)
+
+
+def _columns(classified: Classified, names: Sequence[str], top: int) -> list[Predicted]:
+    columns: list[Predicted] = [(texts, which[classified.rows]) for texts, which in classified.cases.kept]
+    if not top:
+        return [*columns, Logs(classified.logs)]
+    order, logs = leading(classified.logs, top)
+    for rank in range(top):
+        columns += [
+            ([*names, None], np.where(np.isnan(logs[:, rank]), len(names), order[:, rank])),
+            Logs(logs[:, [rank]]),
+        ]
+    return columns
+
+
 @contextlib.contextmanager
-def _output(path: str | None, inputs: Sequence[str | None]) -> Iterator[Terminal]:
+def _writer(request: Request, are_text: dict[str, bool]) -> Iterator[Writer]:
     """A file appears only once it is whole."""
-    if path is None or path == "-":
-        yield csv_output()
-        return
-    if os.path.exists(path) and any(one and os.path.exists(one) and os.path.samefile(one, path) for one in inputs):
-        raise InputError("the predictions would overwrite one of their inputs", whole_file(path), "name another file")
-    real = os.path.realpath(path)
-    temporary = real if os.path.exists(real) and not os.path.isfile(real) else f"{real}.{os.getpid()}.tmp"
-    try:
-        with open(temporary, "w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-            yield Terminal(file)
-        if temporary != real:
-            os.replace(temporary, real)
-    except OSError as error:
-        raise InputError(
-            f"cannot write it: {error.strerror}", whole_file(path), "check the path and the free space"
-        ) from None
-    finally:
-        if temporary != real and os.path.exists(temporary):
-            os.remove(temporary)
+    path, keep = request.output or "-", request.keep
+    names = [*keep, *(f"predicted {name}" if name in keep else name for name in are_text)]
+    if (suffix := suffix_of(path)) in (*WORKBOOKS, ".xls", ".json", ".jsonl", ".tsv"):
+        raise InputError(f"predictions cannot be written as {suffix}", whole_file(path), "name a .csv or .parquet file")
+    with contextlib.ExitStack() as stack:
+        stream = sys.stdout.buffer if path == "-" else stack.enter_context(output_file(path))
+        stream = stack.enter_context(packing.open(stream, "wb")) if (packing := compression(path)) else stream
+        if suffix in PARQUET:
+            from bayescli.render.predictions_parquet import PredictionsParquet
+
+            writer: Writer = PredictionsParquet(stream, names, [*[True] * len(keep), *are_text.values()])
+            stack.callback(writer.close)
+            yield writer
+        else:
+            yield (writer := PredictionsCsv(stream, names, request.digits))
+            writer.close()

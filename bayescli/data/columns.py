@@ -5,6 +5,7 @@ which takes longer than reading a million rows.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from datetime import date
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -19,6 +20,18 @@ from bayescli.model.axes import Array
 from bayescli.model.weights import Counts, Floats, Mask
 from bayescli.parse.literals import DECIMAL
 from bayescli.parse.nodes import Scalar
+
+Distinct = tuple[Sequence[str | None], Counts]  # the different cells, and which of them each row has
+_FIRST_CELLS = 100
+# By whether the day comes first.
+_DAYS = {
+    None: r"^(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
+    True: r"^(?P<day>\d\d?)[-/.](?P<month>\d\d?)[-/.](?P<year>\d{4})",
+    False: r"^(?P<month>\d\d?)[-/.](?P<day>\d\d?)[-/.](?P<year>\d{4})",
+}
+_CLOCK = (
+    r"(?:[ T](?P<hour>\d\d?):(?P<minute>\d\d)(?::\d\d(?:\.\d+)?)? ?(?P<half>[AaPp][Mm])? ?(?:Z|UTC|[-+]\d\d:?\d\d)?)?$"
+)
 
 
 def _as_text(array: pa.Array) -> pa.Array:
@@ -43,10 +56,23 @@ def _values(array: pa.Array, kind: type, null: float = 0) -> Array:
 def _all_floats(texts: pa.Array) -> Floats | None:
     """Arrow goes on to the end after a cell has failed, and slowly, so a few are tried first."""
     try:
-        texts[:100].cast(pa.float64())
+        texts[:_FIRST_CELLS].cast(pa.float64())
         return _values(texts.cast(pa.float64()), np.float64, np.nan)
     except pa.ArrowInvalid:
         return None
+
+
+def _strings(texts: pa.Array) -> list[str]:
+    """Of an array with no nulls. Cutting one long string is several times as quick as asking Arrow for each."""
+    _, offsets, data = texts.buffers()
+    ends = (
+        np.frombuffer(offsets, np.int32, texts.offset + len(texts) + 1)[texts.offset :].tolist() if len(texts) else []
+    )
+    whole = bytes(data or b"")
+    cells = map(slice, ends, ends[1:])
+    return list(
+        map(whole.decode().__getitem__, cells) if whole.isascii() else map(decoded, map(whole.__getitem__, cells))
+    )
 
 
 def _arrow(kind: pa.DataType, size: int, is_valid: Mask | None, *parts: Any) -> pa.Array:
@@ -60,6 +86,7 @@ class Column:
     def __init__(self, array: pa.Array, null: str | None = "") -> None:
         self._array = array.view(pa.string()) if array.type == pa.binary() else array
         self._null = null
+        self._moments: dict[bool | None, tuple[Mask, pa.Array] | None] = {}
 
     @classmethod
     def of_lines(cls, data: bytes) -> "Column":
@@ -103,10 +130,9 @@ class Column:
         return _as_text(self._array).view(pa.binary())
 
     @cached_property
-    def distinct(self) -> tuple[list[str | None], Counts]:
-        """The different cells, and which of them each row has."""
+    def distinct(self) -> Distinct:
         array = self._array.dictionary_encode()
-        texts: list[str | None] = list(map(decoded, _as_text(array.dictionary).view(pa.binary()).to_pylist()))
+        texts: list[str | None] = list(_strings(_as_text(array.dictionary)))
         return texts + [self._null] * bool(array.null_count), _values(array.indices, np.int32, len(texts))
 
     def floats(self, notation: Notation) -> Floats:
@@ -127,6 +153,14 @@ class Column:
             values[_values(is_plain, bool)] = _all_floats(array.filter(is_plain))
         return values if has_point is None else np.where(has_point, np.nan, values)
 
+    def starts_with_numbers(self) -> bool:
+        """Whether its first cells are mostly numbers, with perhaps a decimal comma."""
+        if self._array.type != pa.string():
+            return True
+        head = self._array[:_FIRST_CELLS]
+        is_number = _values(compute.match_substring_regex(head, r"^ *[-+]?[.,]?\d[-+.,e\d]*\s*$"), bool)
+        return 2 * int(is_number.sum()) > len(head)
+
     def may_have(self, text: str) -> bool:
         """A quick look at a column of text, with no regard for where its cells end."""
         return text.encode() in bytes(self._texts.buffers()[2] or b"")
@@ -135,18 +169,13 @@ class Column:
         return bool(_values(compute.match_substring_regex(self._texts, f"^ *[-+]?({pattern}) *$"), bool).any())
 
     def date_parts(self, part: str, is_day_first: bool | None) -> Floats:
-        """NaN unless every cell that starts like a date is one, with two digits for each part and no zone."""
-        try:
-            texts = _as_text(self._array)
-            if is_day_first is not None:
-                iso = r"\3-\2-\1" if is_day_first else r"\3-\1-\2"
-                texts = compute.replace_substring_regex(texts, r"^(\d\d)[-/.](\d\d)[-/.](\d{4})", iso)
-            is_long = _values(compute.binary_length(texts), np.int32) >= len("2020-01-01")  # and so no blank or NA
-            moments = texts.filter(_arrow(pa.bool_(), len(self), None, np.packbits(is_long, bitorder="little")))
-            moments = moments.cast(pa.timestamp("us"))
-        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-            return np.full(len(self), np.nan)
+        """NaN unless every cell that starts like a date is one, in digits."""
+        if is_day_first not in self._moments:
+            self._moments[is_day_first] = _moments(_as_text(self._array), is_day_first)
         values = np.full(len(self), np.nan)
+        if (found := self._moments[is_day_first]) is None:
+            return values
+        is_long, moments = found
         if part == "date":
             values[is_long] = _values(moments.cast(pa.date32(), safe=False), np.int32) + date(1970, 1, 1).toordinal()
         else:
@@ -155,11 +184,55 @@ class Column:
         return values
 
 
+def _moments(texts: pa.Array, is_day_first: bool | None) -> tuple[Mask, pa.Array] | None:
+    """Which cells are long enough to be dates, and so no blank or NA; and their times, as written."""
+    is_long = _values(compute.binary_length(texts), np.int32) >= len("1/1/2020")
+    if not is_long.all():
+        texts = texts.filter(_arrow(pa.bool_(), len(texts), None, np.packbits(is_long, bitorder="little")))
+    with suppress(pa.ArrowInvalid):
+        texts[:_FIRST_CELLS].cast(pa.timestamp("us"))
+        return is_long, texts.cast(pa.timestamp("us"))
+    found = compute.extract_regex(texts, _DAYS[is_day_first] + _CLOCK)
+    if found.null_count:
+        return None
+
+    def digits(name: str) -> Floats:
+        return _values(compute.utf8_lpad(found.field(name), 2, "0").cast(pa.float64()), np.float64)
+
+    year, month, day, hour, minute = map(digits, ("year", "month", "day", "hour", "minute"))
+    is_am, is_pm = (_values(compute.starts_with(found.field("half"), one, ignore_case=True), bool) for one in "ap")
+    hour = np.where(is_am | is_pm, hour % 12 + 12 * is_pm, hour)
+    months = (12 * (year - 1970) + month - 1).astype(np.int64).astype("datetime64[M]")
+    days = months + (day - 1).astype(np.int64).astype("timedelta64[D]")
+    is_real = (days.astype("datetime64[M]") == months) & (year > 0) & (month >= 1) & (month <= 12)
+    if not (is_real & (hour < 24) & (minute < 60)).all():
+        return None
+    seconds = days.astype(np.int64) * 86_400 + (3600 * hour + 60 * minute).astype(np.int64)
+    return is_long, _arrow(pa.timestamp("s"), len(seconds), None, seconds)
+
+
 def joined_numbers(columns: Floats) -> list[str]:
     """A line of CSV for each row, blank where a number is NaN. Arrow writes floats three times as fast as Python."""
     arrays = (_arrow(pa.float64(), len(column), column == column, column + 0.0).cast(pa.string()) for column in columns)
     commas = Column.of_texts([","])._array[0]
     return list(compute.binary_join_element_wise(*arrays, commas, null_handling="replace").to_pylist())
+
+
+def joined_pieces(pieces: Sequence[Column], which: Array) -> pa.Buffer:
+    """The texts of all these columns are numbered in turn, and those wanted are put end to end."""
+    taken = pa.concat_arrays([one._array for one in pieces]).take(_arrow(pa.int32(), which.size, None, which))
+    _, offsets, data = taken.buffers()
+    return data[: np.frombuffer(offsets, np.int32)[len(taken)]]
+
+
+def record_batch(names: Sequence[str], columns: Sequence[Distinct | Floats]) -> pa.RecordBatch:
+    arrays = [
+        Column.of_texts(one[0])._array.take(_arrow(pa.int32(), len(one[1]), None, one[1].astype(np.int32)))
+        if isinstance(one, tuple)
+        else _arrow(pa.float64(), len(one), one == one, one + 0.0)
+        for one in columns
+    ]
+    return pa.RecordBatch.from_arrays(arrays, names=list(names))
 
 
 class Fault(NamedTuple):

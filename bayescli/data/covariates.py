@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayescli.data import stdin
-from bayescli.data.blocks import Block, text_blocks
-from bayescli.data.columns import Table
-from bayescli.data.files import file_blocks, find_files
+from bayescli.data.columns import Distinct, Table
+from bayescli.data.files import argument_blocks
 from bayescli.data.header import Layout
 from bayescli.data.intake import Intake
 from bayescli.data.parts import ABSENT, UNREADABLE, Part, Parts
@@ -17,8 +15,7 @@ from bayescli.data.wanted import Wanted
 from bayescli.model.errors import InputError, listed, quoted
 from bayescli.model.formula import Field
 from bayescli.model.problem import DataFile, Model
-from bayescli.model.weights import Counts, Mask
-from bayescli.parse.nodes import typed
+from bayescli.model.weights import Mask
 from bayescli.parse.observations import ObservationReader
 from bayescli.parse.scope import Scope
 
@@ -27,7 +24,7 @@ class Covariates(NamedTuple):
     size: int
     parts: dict[Field, Part]
     is_blank: dict[Field, Mask]  # or, under --skip-invalid, unreadable
-    kept: list[tuple[Sequence[str | None], Counts]]  # distinct cells, and each row's
+    kept: list[Distinct]
 
 
 class _WantedToPredict(Wanted):
@@ -69,13 +66,7 @@ class CovariateReader:
         return [*self._wanted.warnings, *self._intake.warnings()]
 
     def read(self, path: str) -> Iterator[Covariates]:
-        blocks: Iterator[Block | None]
-        if path == "-":
-            blocks = text_blocks(stdin.NAME, stdin.read_chunks(lambda: None, lambda: False), self._wanted)
-        else:
-            paths = find_files([DataFile(path, typed(path, "DATA"))])
-            blocks = (block for one in paths for block in file_blocks(one, self._wanted))
-        for block in filter(None, blocks):
+        for block in filter(None, argument_blocks(path, self._wanted)):
             if (table := table_of(block, self._wanted, may_guess_types=not self._keep)[0]).size:
                 covariates = self._covariates(table)
                 note_doubts(table, block.name, self._wanted, self._intake)

@@ -10,20 +10,22 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
+from types import ModuleType
 from typing import BinaryIO
 
+from bayescli.data import stdin
 from bayescli.data.blocks import Block, text_blocks
-from bayescli.data.stdin import pipe_chunks
 from bayescli.data.wanted import Wanted
 from bayescli.model.errors import InputError, quoted, whole_file
 from bayescli.model.labels import Labels
 from bayescli.model.problem import DataFile
+from bayescli.parse.nodes import typed
 
 _CHUNK_BYTES = 1 << 21
 _MOST_LISTED = 100
 _COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
-_PARQUET = (".parquet", ".pq")
-_WORKBOOKS = (".xlsx", ".xlsm", ".ods")
+PARQUET = (".parquet", ".pq")
+WORKBOOKS = (".xlsx", ".xlsm", ".ods")
 
 
 def find_files(files: Iterable[DataFile]) -> list[str]:
@@ -42,13 +44,25 @@ def find_files(files: Iterable[DataFile]) -> list[str]:
     return list(paths.values())
 
 
+def argument_blocks(pattern: str, wanted: Wanted) -> Iterator[Block | None]:
+    """Of a command's DATA, where "-" is standard input."""
+    if pattern == "-":
+        yield from text_blocks(stdin.NAME, stdin.read_chunks(lambda: None, lambda: False), wanted)
+    for path in argument_paths(pattern):
+        yield from pipe_blocks(path, wanted, lambda: False) if is_live(path) else file_blocks(path, wanted)
+
+
+def argument_paths(pattern: str) -> list[str]:
+    return [] if pattern == "-" else find_files([DataFile(pattern, typed(pattern, "DATA"))])
+
+
 def is_live(path: str) -> bool:
     """Whether it is a pipe of plain text, which can be read as it comes."""
-    return not os.path.isfile(path) and _suffix(path) not in (*_COMPRESSIONS, *_PARQUET, *_WORKBOOKS)
+    return not os.path.isfile(path) and suffix_of(path) not in (*_COMPRESSIONS, *PARQUET, *WORKBOOKS)
 
 
 def pipe_blocks(path: str, wanted: Wanted, is_stopped: Callable[[], bool]) -> Iterator[Block | None]:
-    return _checked(path, text_blocks(path, pipe_chunks(path, is_stopped), wanted), wanted)
+    return _checked(path, text_blocks(path, stdin.pipe_chunks(path, is_stopped), wanted), wanted)
 
 
 def file_blocks(path: str, wanted: Wanted) -> Iterator[Block]:
@@ -61,8 +75,13 @@ def file_blocks(path: str, wanted: Wanted) -> Iterator[Block]:
     return filter(None, _checked(path, blocks(), wanted))
 
 
-def _suffix(path: str) -> str:
+def suffix_of(path: str) -> str:
     return os.path.splitext(path)[1].lower()
+
+
+def compression(path: str) -> ModuleType | None:
+    name = _COMPRESSIONS.get(suffix_of(path))
+    return importlib.import_module(name) if name else None
 
 
 def _checked(path: str, blocks: Iterator[Block | None], wanted: Wanted) -> Iterator[Block | None]:
@@ -79,20 +98,20 @@ def _checked(path: str, blocks: Iterator[Block | None], wanted: Wanted) -> Itera
 
 
 def _blocks(path: str, stream: BinaryIO, wanted: Wanted) -> Iterator[Block | None]:
-    suffix = _suffix(path)
-    if wanted.file.sheet and suffix not in _WORKBOOKS:
+    suffix = suffix_of(path)
+    if wanted.file.sheet and suffix not in WORKBOOKS:
         raise InputError(f"{path} is not a workbook", wanted.file.place, "leave out `sheet`")
-    if suffix in _PARQUET:
+    if suffix in PARQUET:
         from bayescli.data.parquet import parquet_blocks
 
         return parquet_blocks(path, stream, wanted)
-    if suffix in _WORKBOOKS:
+    if suffix in WORKBOOKS:
         from bayescli.data.workbook import workbook_blocks
 
         return workbook_blocks(path, stream, wanted)
-    if suffix in _COMPRESSIONS:
-        stream = importlib.import_module(_COMPRESSIONS[suffix]).open(stream)
-    size = _CHUNK_BYTES * (3 if wanted.by else 1)  # each group costs something in each block
+    if packing := compression(path):
+        stream = packing.open(stream)
+    size = _CHUNK_BYTES * wanted.chunks_at_once
     return text_blocks(path, chain(iter(partial(stream.read, size), b""), [b""]), wanted)
 
 

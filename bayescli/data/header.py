@@ -22,6 +22,7 @@ _SEPARATORS = ",\t;|"
 _SAMPLE_ROWS = 2_000
 _FEW_ROWS = 20
 _LONGEST_HEADER = 1 << 20
+_WORD = re.compile(r"[^\W\deE]")
 
 csv.field_size_limit(2 * limits.LINE_CHARACTERS)
 
@@ -176,4 +177,5 @@ def _sampled(layout: Layout, body: bytes, wanted: Wanted) -> Layout:
         return (row[at] for at in columns for row in rows if at < len(row))
 
     others = cells(at for at in range(len(layout.names)) if at not in numbers)
-    return layout._replace(notation=notation_of(cells(numbers), cells(dates), others, separator))
+    plain = (cell for cell in cells(numbers) if not _WORD.search(cell))  # "1,000 Main St" says nothing of numbers
+    return layout._replace(notation=notation_of(plain, cells(dates), others, separator))

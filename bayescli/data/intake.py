@@ -18,7 +18,17 @@ from bayescli.parse.numbers import too_many_observations
 from bayescli.parse.vocabulary import NOT_OBSERVED
 
 Tallied = Literal[
-    "blank", "incomplete", "invalid", "ungrouped", "uncounted", "undecided", "header", "swallowed", "kept", "filtered"
+    "blank",
+    "incomplete",
+    "invalid",
+    "unseen",
+    "ungrouped",
+    "uncounted",
+    "undecided",
+    "header",
+    "swallowed",
+    "kept",
+    "filtered",
 ]
 _WARNINGS: dict[Tallied, tuple[str, str]] = {
     "blank": ("value", "{} blank or NA: taken as not observed"),
@@ -60,7 +70,7 @@ class Intake:
         self.steps = 0
         self.observations = 0
         self.counts: Counter[Tallied] = Counter()
-        self.first_invalid = self.first_swallowed = ""
+        self.first_invalid = self.first_swallowed = self.first_unseen = ""
         self.supplied: set[str] = set()  # fields that some observation had
         self.ignored_fields: dict[str, None] = {}
         self.matched_labels: set[str] = set()  # the labels and the fields of `where` that some row had
@@ -75,6 +85,7 @@ class Intake:
         self.counts.update(other.counts)
         self.first_invalid = self.first_invalid or other.first_invalid
         self.first_swallowed = self.first_swallowed or other.first_swallowed
+        self.first_unseen = self.first_unseen or other.first_unseen
         self.supplied |= other.supplied
         self.ignored_fields |= other.ignored_fields
         self.matched_labels |= other.matched_labels
@@ -83,6 +94,9 @@ class Intake:
         for kind, (noun, warning) in _WARNINGS.items():
             if self.counts[kind]:
                 yield warning.format(counted(self.counts[kind], noun))
+        if self.counts["unseen"]:
+            values = counted(self.counts["unseen"], "value")
+            yield f"{values} never seen in training: taken as not observed, such as {self.first_unseen}"
         if self.counts["invalid"]:
             yield f"skipped {counted(self.counts['invalid'], 'invalid observation')}, from {self.first_invalid}"
         if self.counts["swallowed"]:
@@ -104,7 +118,7 @@ class Intake:
         times, positions = read.times, np.arange(len(order))
         if times is None:
             times = _each([one.times for one in distinct], order)
-        if any(one.blanks or one.incomplete or not one.facts for one in distinct):
+        if any(one.blanks or one.incomplete or one.unseen or not one.facts for one in distinct):
             self._count_left_out(read, times)
             times = times * _each([bool(one.facts) for one in distinct], order)
         groups = read.groups or self._groups(read) if self._by else None
@@ -153,6 +167,8 @@ class Intake:
         for one, count in zip(read.observations, np.bincount(read.order, times).tolist(), strict=False):
             self.counts["blank"] += int(count) * one.blanks
             self.counts["incomplete"] += int(count) * one.incomplete
+            self.counts["unseen"] += int(count) * len(one.unseen)
+            self.first_unseen = self.first_unseen or (one.unseen[0] if one.unseen and count else "")
             self.counts["uncounted"] += int(count) * (one is UNCOUNTED)
         is_invalid = _each([one.is_invalid for one in read.observations], read.order)
         self.counts["invalid"] += int(is_invalid.sum())

@@ -31,7 +31,7 @@ class LineReader:
         self._reader = reader
         variables = reader.model.variables
         has_numbers = any(not one.outcomes or one.needs for one in variables)
-        is_direct = not (exact and has_numbers) and not any(one.definition for one in variables)
+        is_direct = not (exact and has_numbers) and not any(one.definition or one.frequencies for one in variables)
         self._has_numbers = has_numbers
         self._patterns = Patterns(reader) if is_direct else None
         self._plain_number = self._plain_number_kind() if is_direct else None

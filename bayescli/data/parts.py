@@ -9,8 +9,9 @@ import numpy as np
 from bayescli.data.columns import Column, Table
 from bayescli.data.notation import Notation, signs_in
 from bayescli.model.axes import Array
+from bayescli.model.cells import Cells
 from bayescli.model.errors import InputError
-from bayescli.model.formula import Field
+from bayescli.model.formula import Field, Formula
 from bayescli.model.weights import Counts, Floats, Mask
 from bayescli.parse.nodes import Scalar, scalar_at, typed
 from bayescli.parse.observations import encoding_error, is_undecoded
@@ -27,7 +28,16 @@ class Part(NamedTuple):
     numbers: Array  # [row, column]; NaN where it has fewer
 
     def has(self, shape: Hashable) -> Mask:
-        return np.array([own == shape for own in self.shapes], bool)[self.codes]
+        matches = np.array([own == shape for own in self.shapes], bool)
+        return np.full(len(self.codes), matches[0]) if len(matches) == 1 else matches[self.codes]
+
+
+class Values(NamedTuple):
+    """A row has a plain number, or else a text."""
+
+    numbers: Floats | None  # [row]; NaN where it has a text
+    texts: Sequence[str | None]
+    codes: Array | None  # [row]: its text, or -1
 
 
 class Parts:
@@ -41,16 +51,43 @@ class Parts:
         self._times = times
         self._derived: set[str] = set()
 
-    def derive(self, name: str, values: Floats) -> None:
-        self.columns[name] = Column.of_floats(values)
-        self._derived.add(name)
+    def derive(self, name: str, definition: Formula, readings: Readings) -> dict[Field, Part]:
+        """Adds the column, if all that it is worked out from are there. Returns those that are."""
+        sources = {one: self.covariate(one, readings) for one in sorted(definition.fields) if one.name in self.columns}
+        if len(sources) == len(definition.fields):
+            values = {one: part.numbers[:, 0].astype(float, copy=False) for one, part in sources.items()}
+            is_known = np.logical_and.reduce([part.has(NUMBER) for part in sources.values()])
+            derived = Cells({}).with_fields(values).value(definition)
+            self.columns[name] = Column.of_floats(np.where(is_known, derived, np.nan))
+            self._derived.add(name)
+        return sources
+
+    def faulty(self, name: str, sources: dict[Field, Part]) -> Mask:
+        """The rows where a derived column has no value, though none of its sources is blank."""
+        is_blank = np.logical_or.reduce([part.has(None) | part.has(ABSENT) for part in sources.values()])
+        is_unreadable = np.logical_or.reduce([part.has(UNREADABLE) for part in sources.values()])
+        mask: Mask = is_unreadable | (self.columns[name].is_absent() & ~is_blank)
+        return mask
+
+    def values(self, name: str) -> Values:
+        """For a column that may hold numbers, labels or both."""
+        column = self.columns[name]
+        numbers = self.plain_numbers(name) if column.starts_with_numbers() else None
+        if numbers is None:
+            return Values(None, *column.distinct)
+        rest = np.flatnonzero(~np.isfinite(numbers))
+        if not len(rest):
+            return Values(numbers, [], None)
+        codes = np.full(len(numbers), -1, np.int32)
+        texts, codes[rest] = column.taken(rest).distinct
+        return Values(np.where(codes < 0, numbers, np.nan), texts, codes)
 
     def cell(self, row: int, name: str, is_placed: bool = False) -> Scalar | None:
         """Finding its place may take a pass over the block."""
         text = self.columns[name].text(row) if name in self.columns else None
         if text is None:
             return None
-        return self._plain(name, scalar_at(self.table.place(row, name), text) if is_placed else typed(text, ""))
+        return self.plain(name, scalar_at(self.table.place(row, name), text) if is_placed else typed(text, ""))
 
     def plain_numbers(self, name: str) -> Floats | None:
         if self._exact or name not in self._numbers:
@@ -99,7 +136,7 @@ class Parts:
         codes, numbers = [], []
         for text in texts:
             try:
-                shape, values = (ABSENT, ()) if text is None else read(self._plain(name, typed(text, "")))
+                shape, values = (ABSENT, ()) if text is None else read(self.plain(name, typed(text, "")))
             except InputError:
                 shape, values = UNREADABLE, ()
             codes.append(shapes.setdefault(shape, len(shapes)))
@@ -114,7 +151,7 @@ class Parts:
             return self.table.notation.for_counts()
         return Notation() if name in self._derived else self.table.notation
 
-    def _plain(self, name: str, cell: Scalar) -> Scalar:
+    def plain(self, name: str, cell: Scalar) -> Scalar:
         if is_undecoded(cell.text):
             raise encoding_error(cell)
         if name in self._numbers:

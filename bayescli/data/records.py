@@ -82,16 +82,14 @@ def any_table(block: Block, wanted: Wanted) -> Table:
 
 def _cells(line: str, wanted: Wanted, positions: dict[tuple[str, ...], dict[str, int]]) -> Iterator[tuple[str, str]]:
     record = read_json(line, typed(line, "")) if line.lstrip().startswith("{") else None
-    if not isinstance(record, Pairs):
-        remedy = f"give it a header that names {wanted.observed_names}, or write JSON records"
-        raise InputError("columns are needed here, and this file has no header", None, remedy)
-    keys = tuple(key.text for key, _ in record.pairs)
+    pairs = record.pairs if isinstance(record, Pairs) else wanted.as_record(line)
+    keys = tuple(key.text for key, _ in pairs)
     if keys not in positions:
         positions[keys] = wanted.found(keys)
     if not positions[keys] or wanted.file.times not in ("", *positions[keys]):
         wanted.columns(keys, typed(line, ""))
     for name, at in positions[keys].items():
-        if not isinstance(value := record.pairs[at][1], Scalar):
+        if not isinstance(value := pairs[at][1], Scalar):
             raise InputError(f"{quoted(name)} has more than one value", None, "give one flat record a line")
         yield name, value.text
 

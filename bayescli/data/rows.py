@@ -14,7 +14,6 @@ from bayescli.data.selection import Selection
 from bayescli.data.wanted import Wanted
 from bayescli.model import limits
 from bayescli.model.axes import Array
-from bayescli.model.cells import Cells
 from bayescli.model.errors import InputError
 from bayescli.model.formula import Field
 from bayescli.model.labels import fold
@@ -75,7 +74,7 @@ class RowReader:
             groups = Groups([(text or "").strip() for text in texts], codes)
             if is_undecoded("".join(groups.labels)):
                 is_bad = is_bad | np.array(list(map(is_undecoded, groups.labels)))[codes]
-        fields = self._fields(parts)
+        fields = self._fields(parts, range(len(self._variables)))
         order, firsts = combined([is_bad, *(part.codes for part in fields.values())])
         shapes = zip(
             *([part.shapes[code] for code in part.codes[firsts].tolist()] for part in fields.values()), strict=True
@@ -100,24 +99,16 @@ class RowReader:
             groups,
         )
 
-    def _fields(self, parts: Parts) -> dict[int | Field, Part]:
-        """The values of the variables, by their positions, and of what their laws need."""
+    def _fields(self, parts: Parts, positions: Sequence[int]) -> dict[int | Field, Part]:
+        """The values of these variables, by their positions, and of what their laws need."""
         readings, fields = self._reader.readings, dict[int | Field, Part]()
-        for at, variable in enumerate(self._variables):
-            definition = variable.definition
-            if definition and variable.name not in parts.columns:
-                sources = {
-                    one: parts.covariate(one, readings) for one in definition.fields if one.name in parts.columns
-                }
-                fields.update(sorted(sources.items()))
-                if len(sources) == len(definition.fields):
-                    values = {one: part.numbers[:, 0].astype(float) for one, part in sources.items()}
-                    is_known = np.logical_and.reduce([part.has(NUMBER) for part in sources.values()])
-                    derived = Cells({}).with_fields(values).value(definition)
-                    parts.derive(variable.name, np.where(is_known, derived, np.nan))
+        for at in positions:
+            variable = self._variables[at]
+            if variable.definition and variable.name not in parts.columns:
+                fields.update(parts.derive(variable.name, variable.definition, readings).items())
             if variable.name in parts.columns:
                 fields[at] = self._values(parts, at)
-        for need in self._wanted.used:
+        for need in (need for at in positions for need in self._variables[at].needs):
             if need.name in parts.columns and need not in fields:
                 fields[need] = parts.covariate(need, readings)
         return fields
@@ -128,7 +119,8 @@ class RowReader:
             return (None, ()) if seen is None else (seen[:2], seen[2])
 
         name = self._variables[variable].name
-        return parts.read(name, read, parts.plain_numbers(name), _A_VALUE)
+        quick = None if self._variables[variable].frequencies else parts.plain_numbers(name)
+        return parts.read(name, read, quick, _A_VALUE)
 
     def _counts(self, parts: Parts) -> Part:
         def read(cell: Scalar) -> tuple[Hashable, Sequence[Number]]:

@@ -42,6 +42,7 @@ class SourceOptions(NamedTuple):
     by: str = ""
     jobs: int | None = None
     cluster: str | None = None
+    has_cases: bool = False  # rows to classify, which replace the file's own observations as any others do
 
     def asking(self, queries: Sequence[Query]) -> "SourceOptions":
         names = frozenset(field.name for query in queries for field in query.covariates)
@@ -108,7 +109,7 @@ class Sources:
         given = list(dict.fromkeys(["data"] * bool(self.paths) + given + ["stdin"] * bool(self._piped)))
         self.brings_more = bool(given)
         given = ["state"] * (options.state is not None) + given
-        self._keeps_all = options.append or not given
+        self._keeps_all = options.append or not (given or options.has_cases)
         kept = any(map(self._is_kept, self._problem.observations))
         self.names = ["file" if self._keeps_all else "file evidence"] * kept + given
         if self.paths:
@@ -318,6 +319,9 @@ class Sources:
             ):
                 return
             supplied |= problem.supplied | self._options.asked_about
+        for variable in problem.model.variables:  # one that was given itself has no need of its definition
+            if variable.definition and (variable.name in supplied or problem.model.target):
+                supplied = supplied | {used.name for used in variable.definition.fields}
         for name, error in problem.model.covariates.items():
             if name not in supplied:
                 raise error

@@ -2,9 +2,9 @@
 
 import contextlib
 import os
-import shutil
 from collections.abc import Iterator
 
+from bayescli.data.replacing import beside, replacing
 from bayescli.data.state import State
 from bayescli.data.state_format import decoded, encoded
 from bayescli.model.errors import InputError, whole_file
@@ -31,31 +31,16 @@ def locked(path: str) -> Iterator[None]:
 
     if not os.path.isdir(os.path.dirname(os.path.realpath(path))):
         raise InputError("cannot save the state: its folder does not exist", whole_file(path), "make the folder")
-    with _as_input_errors(path, "save"), FileLock(_beside(path, "lock"), timeout=_LOCK_SECONDS):
+    with _as_input_errors(path, "save"), FileLock(beside(path, "lock"), timeout=_LOCK_SECONDS):
         yield
 
 
 def write_state(path: str, state: State) -> None:
     """Only under the lock, which is why the temporary name can be fixed, and no killed run leaves more than one."""
-    real, temporary = os.path.realpath(path), _beside(path, "tmp")
-    try:
-        with contextlib.suppress(FileNotFoundError):
-            os.remove(temporary)
-        with open(temporary, "xb") as file:
-            if os.path.exists(real):
-                shutil.copymode(real, temporary)
-            file.write(encoded(state))
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(temporary, real)
-    finally:
-        with contextlib.suppress(OSError):
-            os.remove(temporary)
-
-
-def _beside(path: str, suffix: str) -> str:
-    folder, name = os.path.split(os.path.realpath(path))
-    return os.path.join(folder, f".{name}.{suffix}")
+    with replacing(path, beside(path, "tmp")) as file:
+        file.write(encoded(state))
+        file.flush()
+        os.fsync(file.fileno())
 
 
 @contextlib.contextmanager

@@ -9,7 +9,7 @@ from bayescli.model.errors import InputError, listed, quoted
 from bayescli.model.formula import Field
 from bayescli.model.labels import Labels, fold
 from bayescli.model.problem import DataFile
-from bayescli.parse.nodes import Scalar, scalar_at, typed
+from bayescli.parse.nodes import Pair, Scalar, scalar_at, typed
 from bayescli.parse.observations import ObservationReader, clash_error, encoding_error, is_undecoded
 from bayescli.parse.scope import Scope
 
@@ -21,7 +21,7 @@ _LIKE_COUNTS = {"count", "counts", "freq", "frequency"}
 
 
 @lru_cache(maxsize=256)
-def _loose(name: str) -> str:
+def loose(name: str) -> str:
     """Bill Length, bill_length and bill.length are one name."""
     return _BETWEEN_WORDS.sub("", fold(name))
 
@@ -46,9 +46,10 @@ class Wanted:
             filter(None, dict.fromkeys([*self.fields, *(one.name for one in self._where), self.by, *others]))
         )
         self.names += [self.times] if self.times and self.times not in self.names else []
-        self._observed = {_loose(name) for name in set(self._sources).union(*self._sources.values())}
-        self._all = set(map(_loose, self.names))
+        self._observed = {loose(name) for name in set(self._sources).union(*self._sources.values())}
+        self._all = set(map(loose, self.names))
         self.observed_names = f"{'one of ' * (len(self._sources) > 1)}{listed(list(self._sources))}"
+        self.chunks_at_once = 3 if self.by else 1  # each group costs something in each block
         self.tables: dict[str, list[str]] = {}  # the columns used of each
         self.warnings: list[str] = []
 
@@ -56,7 +57,9 @@ class Wanted:
     def numbers_and_dates(self) -> tuple[set[str], set[str]]:
         variables = self._reader.model.variables
         used = [*self.used, *self._where, Field(self.times), *(Field(variable.name) for variable in variables)]
-        named = {variable.name for variable in variables if variable.outcomes}
+        sources = {one.name for one in self.used if one.kind == "number"}
+        named = {one.name for one in variables if one.outcomes and not one.frequencies}
+        named |= {one.name for one in variables if one.frequencies and not one.frequencies.is_numeric} - sources
         numbers = {one.name for one in used if one.kind == "number"} - named
         return numbers, {one.name for one in used if one.kind != "number" and not one.is_label}
 
@@ -67,6 +70,11 @@ class Wanted:
     def is_observation(self, line: str) -> bool:
         observation = self._trial_reader.read(typed(line, ""))
         return bool(observation.facts or observation.incomplete)
+
+    def as_record(self, line: str) -> list[Pair]:
+        """Of a line that is not JSON, where there is no header."""
+        remedy = f"give it a header that names {self.observed_names}, or write JSON records"
+        raise InputError("columns are needed here, and this file has no header", None, remedy)
 
     def reads_as_row(self, names: Sequence[str], cells: Sequence[str]) -> bool:
         columns = self.found(names)
@@ -79,21 +87,21 @@ class Wanted:
             return False
 
     def may_be_named_in(self, line: str) -> bool:
-        text = _loose(line.replace('"', ""))
+        text = loose(line.replace('"', ""))
         return any(name in text for name in self._observed)
 
     def count_observed(self, names: Iterable[str]) -> int:
-        return len(self._observed.intersection(map(_loose, names)))
+        return len(self._observed.intersection(map(loose, names)))
 
     def count_named(self, names: Iterable[str]) -> int:
-        return len(self._all.intersection(map(_loose, names)))
+        return len(self._all.intersection(map(loose, names)))
 
     def is_satisfied_by(self, names: Sequence[str]) -> bool:
         return not any(self._missing(self.found(names)))
 
     def is_ambiguous(self, names: Sequence[str]) -> bool:
         """Whether two of these names are spellings of one that is wanted."""
-        return sum(_loose(name) in self._all for name in names) > self.count_named(names)
+        return sum(loose(name) in self._all for name in names) > self.count_named(names)
 
     def found(self, names: Sequence[str]) -> dict[str, int]:
         return dict(sorted(((name, at[0]) for name, at in self._matches(names).items()), key=lambda pair: pair[1]))
@@ -142,12 +150,12 @@ class Wanted:
     def _matches(self, names: Sequence[str]) -> dict[str, list[int]]:
         """By the strictest comparison that finds any. A column that is one field's exactly is no other field's."""
         matches: dict[str, list[int]] = {}
-        for key in (str, fold, _loose):
+        for key in (str, fold, loose):
             positions: dict[str, list[int]] = {}
             for at, name in enumerate(names):
                 positions.setdefault(key(name), []).append(at)
             for name in self.names:
-                others = set(self.fields) - {name} if name in self.fields else ()
+                others = {*self.fields, self._reader.model.target or name} - {name} if name in self.fields else ()
                 if name not in matches and (
                     found := [at for at in positions.get(key(name), ()) if names[at] not in others]
                 ):

@@ -21,6 +21,8 @@ from bayescli.model.weights import Weights, numbers_for
 if TYPE_CHECKING:
     from numpy.random import Generator
 
+    from bayescli.model.frequencies import Frequencies
+
 _ZERO = Fraction(0)
 _CACHED_NUMBERS = 1 << 22
 _RESCALED_WITHIN = 0.01 + 1e-12
@@ -201,6 +203,27 @@ class TableAt(Finite):
 
     def stock(self, outcome: int) -> Array:
         return np.asarray(self._columns.stock(outcome)[self._hypotheses])
+
+
+class FrequenciesAt(Finite):
+    def __init__(self, table: "Frequencies", hypotheses: Array, cells: Cells) -> None:
+        super().__init__(cells, cells.from_whole(np.arange(len(table))))
+        self._table = table
+        self._hypotheses = hypotheses
+
+    def chance(self, at: int) -> Weights:
+        return self.chance_of(frozenset([at]))
+
+    def chance_of(self, outcomes: frozenset[int], inverted: bool = False) -> Weights:
+        wanted = np.array(sorted(outcomes), np.int64)
+        wanted = np.delete(np.arange(len(self._table)), wanted) if inverted else wanted
+        if len(wanted) in (0, len(self._table)):
+            return self.numbers.ones(1).only(len(wanted) > 0)
+        filled, totals = self._table.filled(wanted, self._cells.exact)
+        return self.numbers.lift(filled.sum(0) / totals)[self._hypotheses]
+
+    def possibility(self) -> Weights:
+        return self.numbers.ones(1)
 
 
 @lru_cache(maxsize=4096)

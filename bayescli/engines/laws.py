@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bayescli.engines.finite import Columns, RowAt, TableAt
+from bayescli.engines.finite import Columns, FrequenciesAt, RowAt, TableAt
 from bayescli.model.axes import Array
 from bayescli.model.cells import Cells
 from bayescli.model.distributions import Distribution
@@ -31,6 +31,8 @@ class Laws:
     def at(self, node: Formula, cells: Cells, predicts: bool = False) -> Distribution:
         if node.op == "counts":
             return TableAt(self.columns(node), cells.index(node.args[0]), cells)
+        if node.op == "frequencies":
+            return FrequenciesAt(node.value, cells.index(node.args[0]), cells)
         if node.op == "given":
             given: Distribution = node.value
             return given
@@ -58,8 +60,8 @@ def case_at(node: Formula, cell: Cells) -> Formula:
 
 def is_listed(node: Formula) -> bool:
     """Whether the law lists all of its values."""
-    parts = node.cases()
-    return all(part.op in ("row", "counts") or (part.op == "density" and part.value[1] is not None) for part in parts)
+    tables = ("row", "counts", "frequencies")
+    return all(part.op in tables or (part.op == "density" and part.value[1] is not None) for part in node.cases())
 
 
 def is_discrete(node: Formula) -> bool:

@@ -20,7 +20,7 @@ from bayescli.model import limits
 from bayescli.model.axes import Array, Axes, Axis, in_order, refuse_large
 from bayescli.model.cells import Cells
 from bayescli.model.distributions import IrrationalError, is_whole, product_of_rows
-from bayescli.model.errors import InputError
+from bayescli.model.errors import InputError, quoted
 from bayescli.model.formula import Field, Formula, call, label
 from bayescli.model.problem import Evidence, Fact, Model, Outcome, Reading
 from bayescli.model.threads import BLOCK, sum_over_rows
@@ -67,6 +67,20 @@ class Likelihoods:
 
     def each(self, fact: Fact, numbers: Array | None = None) -> Factor:
         """A row for each row of the numbers, or just one for a fact that has none."""
+        factor = self._each(fact, numbers)
+        return factor if isinstance(fact, Evidence) else self.weighted(fact.variable, factor)
+
+    def weighted(self, position: int, factor: Factor) -> Factor:
+        variable, weights = self._model.variables[position], factor.weights
+        if variable.weight == 1:
+            return factor
+        if variable.weight and self._exact:
+            raise IrrationalError(f"the likelihood of {quoted(variable.name)}, raised to its weight,")
+        return Factor(
+            factor.axes, weights ** float(variable.weight) if variable.weight else weights.ones(*weights.shape)
+        )
+
+    def _each(self, fact: Fact, numbers: Array | None) -> Factor:
         formula, axes = self.formula(fact), self.axes(fact)
         if formula is None:
             assert isinstance(fact, Evidence)
@@ -86,7 +100,8 @@ class Likelihoods:
         """The product over all rows, each so many times."""
         # Each slab goes over all the rows, so many rows call for few slabs.
         is_mostly_data = len(counts) > _MANY_ROWS and not self._is_dense(fact)
-        return self._filled(fact, numbers, self.summing(fact, numbers, counts), 16 * BLOCK if is_mostly_data else BLOCK)
+        weigh = self.summing(fact, numbers, counts)
+        return self.weighted(fact.variable, self._filled(fact, numbers, weigh, 16 * BLOCK if is_mostly_data else BLOCK))
 
     def summing(self, fact: Reading, numbers: Array, counts: Counts) -> Callable[[Cells], Weights]:
         """That product at any cells, unchecked."""
@@ -154,6 +169,8 @@ class Likelihoods:
         """For hypotheses that allow the fact, if its likelihood is a constant for each."""
         formula = self.formula(fact)
         if isinstance(fact, Outcome) and formula and formula.op == "counts":
+            if self._model.variables[fact.variable].weight != 1:
+                return None
             return [precise_log(formula.value.chances[fact.value][cell]) for cell in cells]
         if not isinstance(fact, Evidence) or isinstance(fact.likelihood, Formula):
             return None

@@ -52,7 +52,8 @@ class _Description:
         # A row holds another variable's outcome by its position, so there the order counts.
         needs = [[*need, () if need.is_label else self._outcomes.get(need.name, ())] for need in variable.needs]
         definition = variable.definition and self._formula(variable.definition)
-        return [sorted(_outcomes(variable)), variable.is_urn, needs, definition, self._formula(variable.law)]
+        whole = [sorted(_outcomes(variable)), variable.is_urn, needs, definition, self._formula(variable.law)]
+        return whole if variable.weight == 1 else [*whole, variable.weight]
 
     def _formula(self, node: Formula) -> Any:
         args, value = [self._formula(arg) for arg in node.args], node.value
@@ -75,6 +76,11 @@ class _Description:
                 columns = ({names[at]: chance for at, chance in one.items() if chance} for one in value.chances)
                 totals = _by_label(names, value.totals) if self._variable.is_urn else None
                 value = [_by_label(_outcomes(self._variable), (sorted(one.items()) for one in columns)), totals]
+            case "frequencies":
+                names = self._labels(node.args[0], value.counts.shape[1])
+                rows, order = (sorted(range(len(one)), key=one.__getitem__) for one in (value.outcomes.names, names))
+                counts = value.counts[rows][:, order].astype("<i8").tobytes()
+                value = [sorted(names), value.extra, value.is_pooled, digest(counts)]
             case "row":
                 args, value = _by_label(self._points(value.outcomes), [*args, *["rest"] * value.has_rest]), None
             case "density":

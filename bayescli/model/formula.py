@@ -50,8 +50,8 @@ class Formula:
     number (a Fraction, or a float if irrational), label (text), field (a Field), axis and position (an Axis: its value,
     its index). Besides operators and functions, the branches are: table (an array, indexed by the arguments), member
     (of a parameter with `for`), same (two labels), pick (the first argument chooses among the others), sum and prod
-    (the counter's Field), and the distributions family, row, counts, density, cases, dirichlet (its parameter's name)
-    and given (a Distribution).
+    (the counter's Field), and the distributions family, row, counts, frequencies, density, cases, dirichlet (its
+    parameter's name) and given (a Distribution).
     """
 
     __slots__ = ("args", "axes", "depth", "fields", "is_bound", "is_wide", "op", "place", "size", "value")

@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bayescli.model.axes import Axis, Domain
 from bayescli.model.errors import InputError, Place, Source
 from bayescli.model.formula import Field, Formula
 from bayescli.model.labels import Labels
 from bayescli.model.queries import Expectation, Query
+
+if TYPE_CHECKING:
+    from bayescli.model.frequencies import Frequencies
 
 YES, NO = 0, 1  # the outcomes of an event
 
@@ -70,6 +73,12 @@ class Variable(NamedTuple):
     is_urn: bool = False  # drawn without replacement
     definition: Formula | None = None  # if it is worked out from other fields
     needs: tuple[Field, ...] = ()  # the other fields that its law reads
+    frequencies: "Frequencies | None" = None  # if its law is counts from data
+    weight: Fraction = Fraction(1)  # the power that its likelihood is raised to
+
+    @property
+    def takes_any_number(self) -> bool:
+        return self.outcomes is None or bool(self.frequencies and self.frequencies.edges is not None)
 
 
 class Model(NamedTuple):
@@ -82,6 +91,7 @@ class Model(NamedTuple):
     variables: tuple[Variable, ...]
     covariates: Mapping[str, InputError]  # each with what to say if no observation ever supplies it
     names_in_use: frozenset[str]  # the constants and parameters that a likelihood mentions
+    target: str = ""  # in a classifier, the column of a table that holds each row's true hypothesis
 
     @property
     def has_continuous(self) -> bool:
@@ -129,6 +139,7 @@ class Observation(NamedTuple):
     numbers: tuple[Fraction | float, ...] = ()  # those of each reading in turn
     blanks: int = 0
     incomplete: int = 0  # readings dropped for want of a covariate
+    unseen: tuple[str, ...] = ()  # values that a table of counts does not have
     is_invalid: bool = False
     group: str | None = None  # its value of the field that --by names
 

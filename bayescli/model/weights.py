@@ -25,7 +25,7 @@ Mask = NDArray[np.bool_]
 Along = int | tuple[int, ...]
 
 # A log of exactly 0 means certainty. One that is too near 0 for a float is rounded down to this instead.
-_LOG_NEARLY_ONE = -math.ulp(0.0)
+LOG_NEARLY_ONE = -math.ulp(0.0)
 
 
 def log_of(value: Fraction | float) -> float:
@@ -36,7 +36,7 @@ def log_of(value: Fraction | float) -> float:
     if top <= 0:
         return math.nan if top else -math.inf
     if bottom < 2 * top < 4 * bottom:
-        return math.log1p((top - bottom) / bottom) or (_LOG_NEARLY_ONE if top < bottom else 0.0)
+        return math.log1p((top - bottom) / bottom) or (LOG_NEARLY_ONE if top < bottom else 0.0)
     if abs(top.bit_length() - bottom.bit_length()) < 1000:
         return math.log(top / bottom)
     return math.log(top) - math.log(bottom)
@@ -216,7 +216,7 @@ class Logs(Weights):
         log_total = relative.sum().data
         if not log_total.all():
             has_rivals = self.is_positive().sum(-1, keepdims=True) > 1
-            log_total = np.where((log_total == 0) & has_rivals, -_LOG_NEARLY_ONE, log_total)
+            log_total = np.where((log_total == 0) & has_rivals, -LOG_NEARLY_ONE, log_total)
         relative.data -= log_total
         return relative
 
@@ -226,7 +226,7 @@ class Logs(Weights):
         if (mean >= 0).any():
             living = np.where(self.is_positive(), values.data, 0.0)
             below_one = (living.max(-1, keepdims=True) <= 0) & (living.min(-1, keepdims=True) < 0)
-            mean = np.where((mean >= 0) & below_one, _LOG_NEARLY_ONE, mean)
+            mean = np.where((mean >= 0) & below_one, LOG_NEARLY_ONE, mean)
         return type(self)(mean)
 
     def running_product(self, start: Weights, correction: Weights) -> tuple[Self, Self]:

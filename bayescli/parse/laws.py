@@ -49,6 +49,13 @@ class LawReader:
         hypothesis = scope.parameters.get("hypothesis")
         entries: list[Pair] = [(name, node)]
         self._hypothesis = None
+        if hypothesis and isinstance(node, Pairs) and has_counts(node, scope) and not is_urn:
+            from bayescli.parse.frequencies import read_frequencies
+
+            counts = read_frequencies(name, node, scope)
+            law = Formula("frequencies", [position_of(hypothesis.axes[0])], counts, name)
+            self.variable = Variable(name.text, counts.outcomes, law, name, frequencies=counts)
+            return
         if hypothesis and isinstance(node, Pairs) and self._is_by_hypothesis(node, hypothesis.domain.labels):
             what = "probability" if all(isinstance(value, Scalar) for _, value in node.pairs) else "row"
             entries = by_hypothesis(node.pairs, hypothesis.domain.labels, what, name)
@@ -129,6 +136,8 @@ class LawReader:
         )
 
     def law(self) -> Formula:
+        if self.variable.frequencies:
+            return self.variable.law
         cases, outcomes = self._cases, self.variable.outcomes
         if self._hypothesis and outcomes and self._is_constant():
             constants = self._scope.constants
@@ -241,6 +250,19 @@ class LawReader:
     def _end(self, node: Scalar) -> Formula:
         infinite = {"inf": math.inf, "-inf": -math.inf}.get(fold(node.text).replace(".", ""))
         return number(infinite) if infinite else read_formula(node, self._scope, "model")
+
+
+def has_counts(node: Node, scope: Scope) -> bool:
+    """Whether it is a table of counts from data, and not a row with outcomes or hypotheses of such names."""
+    if not isinstance(node, Pairs) or "hypothesis" not in scope.parameters:
+        return False
+    keys, hypotheses = (
+        {fold(key.text): value for key, value in node.pairs},
+        scope.parameters["hypothesis"].domain.labels,
+    )
+    path = keys.get("file")
+    has_table = isinstance(keys.get("counts"), Pairs) or (isinstance(path, Scalar) and path.text.endswith(".json"))
+    return has_table and not (len(keys) == len(hypotheses) and all(map(hypotheses.matches, keys)))
 
 
 def _has_support(node: Pairs) -> bool:

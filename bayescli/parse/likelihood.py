@@ -4,7 +4,7 @@ from bayescli.model.errors import InputError, listed, quoted
 from bayescli.model.formula import Field, Formula
 from bayescli.model.labels import Labels, fold
 from bayescli.model.problem import Variable
-from bayescli.parse.laws import ROW, LawReader
+from bayescli.parse.laws import ROW, LawReader, has_counts
 from bayescli.parse.nodes import Node, Pair, Pairs, Scalar, as_list, as_pairs, as_scalar, scalar_at
 from bayescli.parse.resolver import read_definition
 from bayescli.parse.rows import checked_label, is_rest
@@ -14,14 +14,15 @@ from bayescli.parse.vocabulary import Vocabulary
 
 
 def read_variables(
-    likelihood: Node | None, urns: Node | None, scope: Scope, warnings: list[str]
+    likelihood: Node | None, urns: Node | None, scope: Scope, warnings: list[str], is_classifier: bool
 ) -> tuple[Variable, ...]:
     models: list[Pair] = []
     if likelihood is not None:
         models = [(scalar_at(likelihood, "outcome"), likelihood)]
         if not isinstance(likelihood, Scalar):
             entries = as_pairs(likelihood, "a model for each observed variable", f"cookie: {ROW}")
-            models = models if _is_single_model(entries, scope) else entries
+            are_variables = is_classifier and all(_is_by_class(node, scope) for _, node in entries)
+            models = models if not are_variables and _is_single_model(entries, scope) else entries
     drawn = _read_urns(urns, Labels(checked_label(name) for name, _ in models))
     for name, _ in models:
         if name.text not in scope.unread:
@@ -44,12 +45,34 @@ def _completed(reader: LawReader, scope: Scope) -> Variable:
         raise InputError(f"the model of {quoted(name)} uses {quoted(name)} itself", law.place, remedy)
     if variable.is_urn and (law.fields or not law.is_bound):
         raise InputError("an urn's counts cannot depend on an observation", law.place, "use constants and parameters")
-    definition = read_definition(name, scope) if name in scope.unread else None
+    if counted := [one.name for one in scope.vocabulary.variables if one.frequencies and Field(one.name) in law.fields]:
+        cause = f"the model of {quoted(name)} uses {quoted(counted[0])}, which has a table of counts"
+        raise InputError(cause, law.place, "give that variable an ordinary row for each hypothesis")
+    definition = _definition(name, scope) if name in scope.unread else None
     if definition and (definition.axes or not definition.fields or any(used.is_label for used in definition.fields)):
         unknowns = listed(sorted(axis.name for axis in definition.axes)) or "no numeric field, or on a label"
         cause = f"{quoted(name)} is observed, but its definition depends on {unknowns}"
         raise InputError(cause, definition.place, "define an observed variable from the numbers in its fields alone")
     return variable._replace(law=law, definition=definition, needs=tuple(sorted(law.fields)))
+
+
+def _definition(name: str, scope: Scope) -> Formula:
+    """Of a variable with a table of counts it sees the number that was written, and not the bin that this falls in."""
+    others = [one for one in scope.vocabulary.variables if not one.frequencies]
+    if len(others) == len(scope.vocabulary.variables):
+        return read_definition(name, scope)
+    inner = Scope(scope.constants)
+    inner.unread, inner.used, inner.vocabulary = scope.unread, scope.used, Vocabulary(others)
+    scope.definitions[name] = read_definition(name, inner)
+    scope.covariates |= {one: error for one, error in inner.covariates.items() if one not in scope.vocabulary.names}
+    return scope.definitions[name]
+
+
+def _is_by_class(node: Node, scope: Scope) -> bool:
+    """A classifier's feature may have the name of a class, so only its model shows that it is a variable."""
+    hypothesis = scope.parameters.get("hypothesis")
+    names = [key.text for key, _ in node.pairs] if isinstance(node, Pairs) else []
+    return has_counts(node, scope) or bool(hypothesis and set(names) == set(hypothesis.domain.labels.names))
 
 
 def _two_point_chances(variables: tuple[Variable, ...], scope: Scope) -> list[str]:
@@ -79,7 +102,7 @@ def _is_single_model(entries: list[Pair], scope: Scope) -> bool:
     hypothesis = scope.parameters.get("hypothesis")
     if any(is_rest(value, scope.constants) for _, value in entries):
         return True
-    if hypothesis is None:
+    if hypothesis is None or any(has_counts(value, scope) for _, value in entries):
         return False
     hypotheses = hypothesis.domain.labels
     others = [key.text for key, _ in entries if hypotheses.find(key.text) is None]

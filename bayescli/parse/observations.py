@@ -8,6 +8,7 @@ from bayescli.model.labels import Labels, fold
 from bayescli.model.problem import Model, Observation
 from bayescli.parse.evidence import read_evidence
 from bayescli.parse.json_reader import read_json
+from bayescli.parse.literals import read_literal
 from bayescli.parse.nodes import Items, Node, Pair, Pairs, Scalar, as_scalar, repeat_error, scalar_at
 from bayescli.parse.numbers import read_count
 from bayescli.parse.readings import Readings
@@ -74,7 +75,7 @@ class ObservationReader:
         named = [outcome.variable for outcome in vocabulary.outcomes(text)]
         if vocabulary.words.matches(text) or not vocabulary.variables:
             return named
-        numeric = [at for at, variable in enumerate(vocabulary.variables) if variable.outcomes is None]
+        numeric = [at for at, variable in enumerate(vocabulary.variables) if variable.takes_any_number]
         if (numeric or len(vocabulary.variables) == 1) and self.readings.is_value(text, place):
             return list(dict.fromkeys(named + numeric)) or [0]
         return named
@@ -85,26 +86,34 @@ class ObservationReader:
         if len(owners) > 1:
             outcomes = self.vocabulary.outcomes(text)
             spellings = [self.vocabulary.spelling(outcome) for outcome in outcomes]
-            spellings += [f"{variable.name}={text.strip()}" for variable in variables if variable.outcomes is None]
+            spellings += [f"{variable.name}={text.strip()}" for variable in variables if variable.takes_any_number]
             raise InputError(
                 f"{quoted(text)} could be more than one outcome", place, f"write one of {listed(spellings)}"
             )
         if not owners:
             return _BLANK if fold(text) in NOT_OBSERVED else None
         name, definition = variables[0].name, variables[0].definition
-        if definition and variables[0].outcomes is None:
+        if definition and variables[0].takes_any_number:
             source = min(definition.fields).name
             cause = f"{quoted(text)} could be {quoted(name)}, or the {quoted(source)} that it is worked out from"
             raise InputError(cause, place, f"write {source}={text.strip()} or {name}={text.strip()}")
         return self.readings.observation({name: scalar_at(place, text)})
 
+    def as_record(self, line: Scalar) -> list[Pair]:
+        """An observation as it is typed, with a name for each value and for its count."""
+        self.read(line, may_skip=False)
+        text, times = line.text.strip(), []
+        if not self.owners(text, line) and (repeat := _REPEAT.fullmatch(text)) and read_literal(repeat[2], line):
+            text, times = repeat[1].strip(), [(scalar_at(line, "times"), scalar_at(line, repeat[2]))]
+        if (owners := self.owners(text, line)) or fold(text) in NOT_OBSERVED:
+            name = self.vocabulary.names.names[owners[0] if owners else 0]
+            return [(scalar_at(line, name), scalar_at(line, text)), *times]
+        return [*_split_fields(text, line), *times]
+
     def _typed_fields(self, text: str, place: Place, is_repeated: bool) -> Observation | None:
         """`name=value,name=value`. Before a `*N`, fields that cannot be read may have the star in their last label."""
-        fields: list[Pair] = []
-        for piece in _BETWEEN_FIELDS.split(text):
-            if (found := _FIELD.fullmatch(piece)) is None:
-                return None
-            fields.append((scalar_at(place, found[1]), scalar_at(place, found[2])))
+        if not (fields := _split_fields(text, place)):
+            return None
         try:
             observation = self._fields(fields, place)
         except InputError:
@@ -171,6 +180,8 @@ class ObservationReader:
             raise clash_error(key, "field")
         if fold(text) == "file":
             remedy = "to read a file of observations, give it to --data"
+        elif fold(text) == fold(self.model.target):
+            remedy = "it is the target, which is what the posterior is about: leave it out"
         elif self.vocabulary.outcomes(text):
             remedy = f"it is an outcome: to repeat it, write {quoted(text + '*3')}"
         elif (nearest := OWN_FIELDS.nearest(text)) and is_slip(nearest, text):
@@ -203,6 +214,13 @@ class ObservationReader:
         else:
             remedy = words.advice(text, "outcomes") if words else 'write a number like 2.5, "> 10" or 3..5, or NA'
         return InputError(cause, place, remedy)
+
+
+def _split_fields(text: str, place: Place) -> list[Pair]:
+    """None at all, unless every piece has a name."""
+    found = [_FIELD.fullmatch(piece) for piece in _BETWEEN_FIELDS.split(text)]
+    fields: list[Pair] = [(scalar_at(place, one[1]), scalar_at(place, one[2])) for one in found if one]
+    return fields if len(fields) == len(found) else []
 
 
 def clash_error(name: Scalar, kind: str) -> InputError:

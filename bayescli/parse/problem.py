@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from bayescli.model.errors import InputError, Source, whole_file
 from bayescli.model.labels import Labels
 from bayescli.model.problem import Model, Problem
+from bayescli.parse.classifier import with_target, with_weights
 from bayescli.parse.expectations import read_expectation
 from bayescli.parse.likelihood import read_variables
 from bayescli.parse.listing import read_listing
@@ -15,6 +16,7 @@ from bayescli.parse.parameters import read_hypotheses, read_parameters
 from bayescli.parse.queries import read_query
 from bayescli.parse.resolver import read_definition
 from bayescli.parse.scope import Scope
+from bayescli.parse.vocabulary import Vocabulary
 from bayescli.parse.yaml_errors import hidden_cause
 from bayescli.parse.yaml_reader import read_yaml
 
@@ -23,7 +25,7 @@ KEYS = Labels(
     [
         *_TEXT_KEYS,
         *("constants", "hypotheses", "priors", "parameters", "define", "likelihood", "without_replacement"),
-        *("observations", "queries", "expect"),
+        *("weights", "target", "observations", "queries", "expect"),
     ]
 )
 _START = "start with a line like `hypotheses: [Bowl 1, Bowl 2]`; `bayes example cookie` prints a whole problem"
@@ -89,12 +91,17 @@ def _model(sections: Mapping[str, Node], scope: Scope, warnings: list[str]) -> M
     if "parameters" in sections:
         read_parameters(sections["parameters"], scope, warnings)
     scope.used.clear()
-    variables = read_variables(sections.get("likelihood"), sections.get("without_replacement"), scope, warnings)
+    likelihood, urns = sections.get("likelihood"), sections.get("without_replacement")
+    variables = read_variables(likelihood, urns, scope, warnings, is_classifier="target" in sections)
     in_use = frozenset(scope.used)
     for text in scope.unread:
         read_definition(text, scope)
     parameters = tuple(scope.parameters.values())
-    return Model(scope.constants, hypotheses, parameters, scope.definitions, variables, scope.covariates, in_use)
+    model = Model(scope.constants, hypotheses, parameters, scope.definitions, variables, scope.covariates, in_use)
+    model = with_target(model, sections["target"]) if "target" in sections else model
+    model = with_weights(model, sections["weights"]) if "weights" in sections else model
+    scope.vocabulary = scope.vocabulary if model.variables is variables else Vocabulary(model.variables)
+    return model
 
 
 def _sections(document: Node | None) -> dict[str, Node]:

@@ -86,6 +86,7 @@ def read_given(fields: Sequence[tuple[Scalar, Scalar]], scope: Scope) -> Given:
     variables = scope.vocabulary.variables
     sources = [*(variable.law for variable in variables), *scope.definitions.values()]
     needs = {need for source in sources for need in source.fields} | {Field(variable.name) for variable in variables}
+    needs -= {Field(variable.name) for variable in variables if variable.frequencies}
     needs |= {Field(group.field, "label") for group in scope.parameters.values() if group.field}
     names = Labels(dict.fromkeys(sorted(need.name for need in needs)))
     readings = Readings(scope)
@@ -149,13 +150,15 @@ def _with_condition(query: Query, given: Syntax, resolver: Resolver, scope: Scop
     if isinstance(given, Name | Number) and given.text in scope.vocabulary.words and is_only_hypotheses:
         remedy = f"write next {given.text} for the outcome, or hypothesis == {given.text}"
         raise InputError(f"{quoted(given.text)} is both a hypothesis and an outcome", place, remedy)
+    variables = scope.vocabulary.variables
+    if weighted := sorted({one.name for one in variables if one.weight != 1} & {name for name, _ in resolver.mentions}):
+        cause = f"{quoted(weighted[0])} has a weight, which only an observation can take"
+        raise InputError(cause, place, f"give it as one, as in `bayes run FILE {weighted[0]}=...`")
     unmarked = {name for name, is_next in resolver.mentions if not is_next}
     if twice := sorted(unmarked & {name for name, is_next in asked | resolver.mentions if is_next}):
         cause = f"{quoted(twice[0])} stands with and without next, but a query sees only its one next value"
         raise InputError(cause, place, "give the earlier values as observations")
     # P(life > 5 | life > 2) can only be about one new life.
-    if any(
-        name in unmarked and scope.vocabulary.variables[names.matches(name)[0]].outcomes is None for name, _ in asked
-    ):
+    if any(name in unmarked and variables[names.matches(name)[0]].outcomes is None for name, _ in asked):
         unmarked.clear()
     return query._replace(condition=condition, unmarked=frozenset(names.matches(name)[0] for name in unmarked))

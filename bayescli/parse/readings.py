@@ -4,11 +4,12 @@ import math
 import re
 from collections.abc import Mapping
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from bayescli.model.cells import Cells
-from bayescli.model.errors import InputError, Place, quoted
+from bayescli.model.errors import InputError, Place, quoted, shortened
 from bayescli.model.formula import Field, is_within
 from bayescli.model.labels import Labels, fold
 from bayescli.model.problem import YES, Observation, Outcome, Reading
@@ -20,6 +21,9 @@ from bayescli.parse.numbers import read_number
 from bayescli.parse.scope import Scope
 from bayescli.parse.vocabulary import ANSWERS, NOT_OBSERVED
 
+if TYPE_CHECKING:
+    from bayescli.model.frequencies import Frequencies
+
 Number = Fraction | float
 _BOUND = re.compile(r"(>=|<=|[<>≥≤])\s*(.+)")
 _INTERVAL = re.compile(r"(.+?)\s*(?<!\.)\.\.(?!\.)\s*(.+)")
@@ -27,6 +31,10 @@ _BRACKETED = re.compile(r"\s*\(\s*([\d.,]+%?)\s*\)\s*")
 _ENDS = {">": "()", ">=": "[)", "≥": "[)", "<": "()", "<=": "(]", "≤": "(]"}
 _INFINITIES = {"inf": math.inf, "-inf": -math.inf}
 _LARGEST = Fraction(10**308)
+_MOST_SEARCHED = 2_000
+NEVER_SEEN = "unseen"  # in place of a reading's ends
+# Among labels, 120/80 and 3-1 are labels too.
+looks_like_number = re.compile(r"\s*[-+−]?\s*[.,]?\d[\d.,\s'’]*(?:[eE][-+]?\d{1,3}|%)?\s*").fullmatch
 
 
 class Readings:
@@ -35,6 +43,7 @@ class Readings:
         self._constants = scope.constants
         self._choices = _choices(scope)
         self._skip_invalid = skip_invalid
+        self._is_advised: set[int] = set()  # looking for the nearest label is slow, and only the first is shown
 
     def observation(self, fields: Mapping[str, Scalar]) -> Observation:
         """`fields` are under their declared names."""
@@ -42,6 +51,7 @@ class Readings:
         fields = self._with_definitions(fields)
         facts: list[Outcome | Reading] = []
         numbers: list[Number] = []
+        unseen: list[str] = []
         blanks = incomplete = 0
         for position, variable in enumerate(vocabulary.variables):
             if variable.name not in fields:
@@ -50,6 +60,9 @@ class Readings:
                 blanks += 1
                 continue
             ends, outcomes, values = seen
+            if ends == NEVER_SEEN:
+                unseen.append(self.unseen_text(position, fields[variable.name].text.strip()))
+                continue
             needs = [self.covariate(need, fields.get(need.name)) for need in variable.needs]
             if any(need is None for need in needs):
                 incomplete += 1
@@ -62,9 +75,15 @@ class Readings:
                 numbers += values
         lone = facts[0] if len(fields) == 1 and facts else None
         text = vocabulary.spelling(lone) if isinstance(lone, Outcome) else self.text(fields)
-        return Observation(
-            tuple(facts), text, 1, tuple(numbers), blanks or int(not facts and not incomplete), incomplete
-        )
+        blanks = blanks or int(not (facts or incomplete or unseen))
+        return Observation(tuple(facts), text, 1, tuple(numbers), blanks, incomplete, tuple(unseen))
+
+    def unseen_text(self, position: int, text: str) -> str:
+        variable, nearest = self._vocabulary.variables[position], None
+        if position not in self._is_advised and variable.outcomes and len(variable.outcomes) <= _MOST_SEARCHED:
+            nearest = variable.outcomes.nearest(text) if re.search(r"[^\W\d]", text) else None
+        self._is_advised.add(position)
+        return f"{variable.name}={shortened(text)}" + (f"; did you mean {quoted(nearest)}?" if nearest else "")
 
     def text(self, fields: Mapping[str, Scalar]) -> str:
         return ", ".join(self._spelling(*field) for field in fields.items() if not self._is_blank(*field))
@@ -75,7 +94,8 @@ class Readings:
         if self._is_blank(need.name, node):
             return None
         position = self._vocabulary.names.find(need.name) if need.name in self._vocabulary.names else None
-        if position is not None and self._vocabulary.variables[position].outcomes:
+        variable = None if position is None else self._vocabulary.variables[position]
+        if position is not None and variable and variable.outcomes and not variable.frequencies:
             outcome = Outcome(position, self._outcome(position, node))
             return self._vocabulary.label(outcome) if need.is_label else Fraction(outcome.value)
         if need in self._choices:
@@ -145,6 +165,9 @@ class Readings:
         variable = self._vocabulary.variables[position]
         if self._is_blank(variable.name, node):
             return None
+        if variable.frequencies:
+            outcome = self._counted_outcome(variable.frequencies, node, variable.name)
+            return (NEVER_SEEN, frozenset(), []) if outcome < 0 else ("", frozenset([outcome]), [])
         if variable.outcomes is None:
             ends, values = self._censored(node.text, node) or (
                 "=",
@@ -158,6 +181,15 @@ class Readings:
                 inside = is_within(numbers, low, high, ends)
                 return "", frozenset(inside.nonzero()[0].tolist()), []
         return "", frozenset([self._outcome(position, node)]), []
+
+    def _counted_outcome(self, table: "Frequencies", node: Scalar, name: str) -> int:
+        if (position := table.outcomes.find(node.text.strip())) is not None:
+            return position
+        if table.edges is not None:
+            number: Fraction | None = self._required_number(node.text, node, name)
+        else:
+            number = self.number(node.text, node) if looks_like_number(node.text) else None
+        return -1 if number is None else int(table.positions(np.array([float(number)]))[0])
 
     def _outcome(self, position: int, node: Scalar) -> int:
         variable = self._vocabulary.variables[position]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
 from bayescli.model.errors import InputError, Place, quoted
 from bayescli.model.formula import Formula
@@ -10,6 +11,9 @@ from bayescli.model.labels import Labels
 from bayescli.model.problem import Constants, Model, Parameter
 from bayescli.parse.nodes import Scalar
 from bayescli.parse.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from bayescli.parse.tables_file import TablesFile
 
 _NO_OUTCOMES = Vocabulary(())
 
@@ -24,6 +28,7 @@ class Scope:
         self.vocabulary = _NO_OUTCOMES
         self.covariates: dict[str, InputError] = {}
         self.used: set[str] = set()  # constants and parameters that formulas have mentioned
+        self.tables_files: dict[str, TablesFile] = {}
 
     @classmethod
     def of(cls, model: Model) -> "Scope":

@@ -49,6 +49,8 @@ def count_notes(model: Model) -> list[str]:
         if parameter.prior_total not in (None, 1):
             owner = "" if parameter.name == "hypothesis" else f" of {parameter.name}"
             notes.append(f"The priors{owner} are counts, divided by {parameter.prior_total:,}.")
+    if any(variable.weight != 1 for variable in model.variables):
+        notes.append("Each likelihood is raised to the power of its weight.")
     for variable in model.variables:
         if variable.law.op != "counts":
             continue

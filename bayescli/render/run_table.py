@@ -1,6 +1,6 @@
 """A run in the terminal: the working, as a textbook would show it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from bayescli.answers.overview import COVERED, MOST_LISTED, coverage, leading, shares
@@ -39,7 +39,10 @@ class RunTable:
         else:
             for row, (number, text) in enumerate(zip(steps.numbers.tolist(), steps.texts, strict=True)):
                 lines += [""] * bool(row or self._last_shown)
-                lines += self._caption(f"{number}. {text}") + self._table(steps.working.step(row))
+                lines += self._caption(f"{number}. {text}")
+                lines += (
+                    self._features(*steps.by_feature[row]) if steps.by_feature else self._table(steps.working.step(row))
+                )
         self._shown_observations = int(steps.observations[-1])
         self._last_shown = "line" if steps.working is None else "table"
         self._terminal.write(lines)
@@ -68,6 +71,11 @@ class RunTable:
 
     def _caption(self, text: str) -> list[str]:
         return [self._terminal.styled(line, "bold") for line in self._terminal.wrapped(text, "  ", "")]
+
+    def _features(self, texts: Sequence[str], working: Working) -> list[str]:
+        return [
+            line for at, text in enumerate(texts) for line in ["", *self._caption(text), *self._table(working.step(at))]
+        ]
 
     def _rows(self, working: Working) -> tuple[Column, Working]:
         text = self._terminal.text

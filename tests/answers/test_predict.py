@@ -90,7 +90,6 @@ def test_a_file_appears_only_when_it_is_whole(bayes):
         (LINE, "z\n1\n", [], ['"x"']),
         (LINE, "x\n1\n", ["--keep", "id"], ['"id"']),
         (LINE, "x\n1\n", ["--level", "90"], ["between 0 and 1"]),
-        (COOKIE, "outcome\nvanilla\n", [], ["--by"]),
     ],
 )
 def test_bad_input(bayes, problem, rows, arguments, words):

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 _POINTS_AT_ONCE = 1 << 13
 _MOST_CUTS = 300
-_NOT_NUMBERS = ("family", "row", "cases", "density", "counts", "label")
+_NOT_NUMBERS = ("family", "row", "cases", "density", "counts", "frequencies", "label")
 
 
 class Seen:

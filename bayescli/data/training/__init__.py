@@ -1,0 +1,1 @@
+"""Labelled rows, read once and kept column by column."""
