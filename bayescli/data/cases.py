@@ -85,7 +85,7 @@ class CaseReader(RowReader):
         self._outcomes: dict[tuple[int, Notation], dict[str | None, int]] = {}
 
     def cases(self, block: Block) -> Cases:
-        table, repeats = table_of(block, self.wanted, may_guess_types=not (self._keep or self._truth))
+        table, repeats = table_of(block, self.wanted, self.wanted.numbers_and_dates[0].isdisjoint(self._keep))
         parts, intake = self._parts(table, exact=False), Intake(exact=False)
         intake.counts["header"] += repeats
         is_bad, times = np.zeros(table.size, bool), None

@@ -56,7 +56,8 @@ def _values(array: pa.Array, kind: type, null: float = 0) -> Array:
 def _all_floats(texts: pa.Array) -> Floats | None:
     """Arrow goes on to the end after a cell has failed, and slowly, so a few are tried first."""
     try:
-        texts[:_FIRST_CELLS].cast(pa.float64())
+        if len(texts) > 50 * _FIRST_CELLS:
+            texts[:_FIRST_CELLS].cast(pa.float64())
         return _values(texts.cast(pa.float64()), np.float64, np.nan)
     except pa.ArrowInvalid:
         return None
@@ -158,6 +159,8 @@ class Column:
         if self._array.type != pa.string():
             return True
         head = self._array[:_FIRST_CELLS]
+        if _all_floats(head) is not None:
+            return True
         is_number = _values(compute.match_substring_regex(head, r"^ *[-+]?[.,]?\d[-+.,e\d]*\s*$"), bool)
         return 2 * int(is_number.sum()) > len(head)
 

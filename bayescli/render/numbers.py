@@ -63,6 +63,17 @@ def for_programs(values: Values, digits: int | None = None, as_json: bool = Fals
     return list(texts)
 
 
+def rounded_numbers(values: Logs | Floats, digits: int) -> tuple[Floats, Mask]:
+    """As `for_programs` rounds them, all at once; and which are too near 0 or 1, or too large, for that."""
+    numbers = values.plain() if isinstance(values, Logs) else values
+    sizes, decimals = np.abs(numbers), np.full(numbers.shape, float(digits))
+    is_small = (sizes <= 0.5 * 10.0**-digits) & (sizes > 0)
+    decimals[is_small] = digits - 1 - np.floor(np.log10(sizes[is_small]))
+    rounded = to_decimals(numbers, decimals)
+    is_lost = (numbers == 0) & (values.data > -np.inf) if isinstance(values, Logs) else False
+    return rounded, is_lost | (decimals > 22) | ((rounded == 1) & (numbers < 1)) | (sizes * 10.0**digits > 1e15)
+
+
 def _numbers(logs: Floats) -> Floats:
     return np.exp(np.where(np.isfinite(logs), logs.clip(-_FLOAT_LOG_RANGE, _FLOAT_LOG_RANGE), logs))
 

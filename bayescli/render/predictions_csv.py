@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cache
+from itertools import islice
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -11,7 +12,7 @@ from bayescli.data.columns import Column, Distinct, joined_numbers, joined_piece
 from bayescli.model.axes import Array
 from bayescli.model.weights import Floats, Logs
 from bayescli.render.csv_text import cell
-from bayescli.render.numbers import for_programs
+from bayescli.render.numbers import for_programs, rounded_numbers
 
 Predicted = Distinct | Floats | Logs  # a column of text; or several, [row, column], of numbers or of probabilities
 
@@ -60,8 +61,12 @@ class PredictionsCsv:
         rows = np.arange(len(column), dtype=np.int32)
         if self._digits is None and not isinstance(column, Logs):
             return joined_numbers(column.T), rows
-        numbers = iter(for_programs(column, self._digits))
-        return list(map(",".join, zip(*[numbers] * column.shape[1], strict=True))), rows
+        assert self._digits is not None
+        rounded, is_hard = rounded_numbers(column, self._digits)
+        lines, numbers = joined_numbers(rounded.T), iter(for_programs(column[is_hard.any(1)], self._digits))
+        for row in np.flatnonzero(is_hard.any(1)).tolist():
+            lines[row] = ",".join(islice(numbers, column.shape[1]))
+        return lines, rows
 
 
 @cache

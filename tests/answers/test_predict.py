@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tests.support import COOKIE, csv_text, near, read_until, send, start
+from tests.support import csv_text, near, read_until, send, start
 
 X, Y = np.arange(6.0), np.array([1.1, 2.9, 5.3, 6.8, 9.4, 10.7])
 LINE = f"""\

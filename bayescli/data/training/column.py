@@ -1,6 +1,7 @@
 """One column of a labelled table, gathered block by block. Each row has a number, a label or nothing."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import repeat
 from typing import NamedTuple
@@ -22,6 +23,8 @@ from bayescli.parse.vocabulary import NOT_OBSERVED
 BLANK = -1
 _NEW = -2
 _FIRST_NUMBER = -3  # from here down, a text's code tells which of the numbers it spells
+# Plain text with a letter that no number has, and not NA or the like. It spares most labels the longer way.
+_SURELY_A_LABEL = re.compile(r"(?=.{5}|[^Nn])(?=.*[A-DF-Za-df-z])[!-~](?:[ -~]*[!-~])?").fullmatch
 _ROWS_AT_ONCE = 1 << 18
 
 Locate = Callable[[int], Scalar]
@@ -53,9 +56,15 @@ class Gathered:
         known, self.signs = self._codes.setdefault(notation, {None: BLANK}), set()
         codes = np.fromiter(map(known.get, [*values.texts, None], repeat(_NEW)), np.int32, len(values.texts) + 1)
         rows = values.codes
-        for at in np.flatnonzero(codes == _NEW).tolist():
-            text = values.texts[at] or ""
-            codes[at] = known[text] = self._code(text, notation, _cell_of(rows, at, locate))
+        new, labels = np.flatnonzero(codes == _NEW), self.labels
+        texts = [values.texts[at] or "" for at in new.tolist()]
+        codes[new] = found = [
+            labels.setdefault(text, len(labels))
+            if labels and _SURELY_A_LABEL(text)
+            else self._code(text, notation, _cell_of(rows, at, locate))
+            for at, text in zip(new.tolist(), texts, strict=True)
+        ]
+        known.update(zip(texts, found, strict=True))
         numbers = values.numbers
         if (is_number := codes <= _FIRST_NUMBER).any():
             spelt = np.full(len(codes), np.nan)

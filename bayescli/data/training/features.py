@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from bayescli.data.columns import Table
@@ -210,7 +211,7 @@ def _date_parts(table: Table, name: str) -> list[str]:
     """Those that the column has, if its first cells are all dates or times of day."""
     column = table.columns[name]
     cells = (column.text(row) or "" for row in range(min(table.size, 20 * _DATES_TRIED)))
-    texts = [text for text in cells if fold(text) not in NOT_OBSERVED][:_DATES_TRIED]
+    texts = list(islice((text for text in cells if fold(text) not in NOT_OBSERVED), _DATES_TRIED))
 
     def have(part: str) -> bool:
         with suppress(InputError):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from typing import NamedTuple
 
@@ -22,9 +22,11 @@ from bayescli.model.labels import label_key
 from bayescli.model.weights import Counts
 from bayescli.parse.json_reader import read_json
 from bayescli.parse.nodes import Pairs, Scalar, scalar_at, typed
+from bayescli.parse.readings import looks_like_number
 
 IDENTIFIER = "an identifier"
 _SURE_ROWS = 200_000
+_SURE_BLOCK_ROWS = 30_000
 _NEARLY_ALL = 0.95
 _RECORDS_TRIED = 1_000
 _GENOTYPE = re.compile(r"(?:([a-z])\1)+")
@@ -151,6 +153,9 @@ class Training:
         signs = set(columns.signs)
         for feature, column in list(self.features.items()):
             values = columns.features[feature.name]
+            if not feature.is_asked_for and _are_all_words(values.texts, len(is_kept)):
+                self.leave_out(feature, IDENTIFIER)
+                continue
             column.keep(column.read(values, columns.notation, partial(locate, feature.name)), is_kept)
             signs |= column.signs if column.number_rows > column.label_rows else set()
             self._drop_identifier(feature, column)
@@ -185,6 +190,11 @@ class Training:
         cause = f"{quoted(self.wanted.target)} has {len(self.target.labels):,} different values in {self.rows:,} rows"
         remedy = f"the limit is {limits.CLASSES:,} classes, of two rows each on average"
         return InputError(cause, self._file, f"{remedy}; to predict a measurement, see `bayes example curve-fitting`")
+
+
+def _are_all_words(texts: Sequence[str | None], rows: int) -> bool:
+    """Whether many rows each have a text of their own, which is not a number."""
+    return len(texts) == rows >= _SURE_BLOCK_ROWS and not any(looks_like_number(text or "0") for text in texts[:100])
 
 
 def _natural(text: str) -> tuple[float, str]:

@@ -23,6 +23,7 @@ from bayescli.model.weights import Counts, Floats
 
 _ID = re.compile(r"(?i:(?:.*[\W_])?(?:id|uuid|guid|key|index|no|number|nr)|row|unnamed: ?\d+)|.*[a-z]I[Dd]")
 _FEW_VALUES = 12
+_MANY_VALUES = 1_000
 _FEW_ROWS = 10
 _MOSTLY_DISTINCT = 0.9
 _ROWS_FOR_A_CATEGORY = 5
@@ -62,6 +63,18 @@ class FeatureLearner:
 
     def learnt(self, is_plain: bool) -> Learnt | str:
         """Or else why it is of no use."""
+        learnt = self._learnt(is_plain)
+        is_long = isinstance(learnt, Learnt) and learnt.kind == "categories" and len(learnt.likelihood) > _MANY_VALUES
+        if (
+            isinstance(learnt, Learnt)
+            and is_long
+            and learnt.gain < _LUCK
+            and not (self._feature.is_asked_for or is_plain)
+        ):
+            return "many values that tell nothing"
+        return learnt
+
+    def _learnt(self, is_plain: bool) -> Learnt | str:
         column, kind = self._column, self._feature.kind
         if not self._feature.is_asked_for and self._is_identifier():
             return IDENTIFIER
@@ -121,7 +134,7 @@ class FeatureLearner:
             margin = _LUCK + _NEGLIGIBLE * abs(best.gain) if is_short else -_LUCK
             is_filled = size <= _FEW_VALUES or size * _ROWS_FOR_A_CATEGORY <= self._column.number_rows
             best = categories if is_filled and categories.gain + margin > best.gain else best
-        if 2 * self._different > _FEW_VALUES and (density := self._density(False)):
+        if self._different > _FEW_VALUES and (density := self._density(False)):
             logs = best.left_out()
             return density if density.gain + _LUCK > self._sample.gain(logs) else best._replace(left_out=lambda: logs)
         return best

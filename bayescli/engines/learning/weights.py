@@ -13,6 +13,7 @@ _USUAL, _SPREAD = 1.0, 1.0
 _MOST_STEPS = 50
 _MOST_SWEEPS = 200
 _CLOSE_ENOUGH = 2e-3
+_SMALL_GAIN = 0.002  # for each weight; chance alone moves the loss by a half
 _NUMBERS_AT_ONCE = 1 << 19
 
 
@@ -35,9 +36,10 @@ def fit_weights(logs: LeftOut, sample: Sample) -> tuple[Floats, float]:
         step = _bounded_step(curvature + np.eye(len(logs)) / _SPREAD**2, slope, weights)
         while (trial := evaluated(weights + step))[0] > loss and np.abs(step).max() > _CLOSE_ENOUGH:
             step /= 2
-        if trial[0] <= loss:
+        gain = loss - trial[0]
+        if gain >= 0:
             weights, (loss, log_posteriors) = weights + step, trial
-        if np.abs(step).max() <= _CLOSE_ENOUGH:
+        if np.abs(step).max() <= _CLOSE_ENOUGH or gain < _SMALL_GAIN * len(weights):
             break
     return weights, float(-times @ sample.own(log_posteriors) / len(times))
 
@@ -46,7 +48,7 @@ def _moments(logs: LeftOut, posteriors: LeftOut, times: Floats) -> tuple[Floats,
     """The mean and the covariance of the features' logs under each row's posterior, added up."""
     features, classes, rows = logs.shape
     expected, covariance = np.zeros(features), np.zeros((features, features))
-    step = max(64, _NUMBERS_AT_ONCE // (features * classes))
+    step = max(256, _NUMBERS_AT_ONCE // (features * classes))
     for some in (slice(start, start + step) for start in range(0, rows, step)):
         means = np.einsum("fcr,cr->fr", logs[:, :, some], posteriors[:, some])
         centred = logs[:, :, some] - means[:, None]
@@ -67,9 +69,12 @@ def _bounded_step(curvature: Floats, slope: Floats, weights: Floats) -> Floats:
         here = weights + step
         room = np.where(move > 0, 1 - here, -here) / np.where(move == 0, np.nan, move)
         if (is_blocked := room < 1).any():
-            share = max(0.0, room[is_blocked].min())
-            step += share * move
-            is_free &= ~(room <= share + 1e-12)
+            # Up to the first bound or, if that is lower, to all that are in the way.
+            shares = (max(0.0, room[is_blocked].min()), 1.0)
+            moves = [(here + share * move).clip(0, 1) - here for share in shares]
+            best = int(np.argmin([one @ (pull + curvature @ one / 2) for one in moves]))
+            step += moves[best]
+            is_free &= ~(room <= shares[best] + 1e-12)
             continue
         step += move
         pull = slope + curvature @ step
