@@ -21,10 +21,12 @@ from bayescli.data.covariates import CovariateReader
 from bayescli.data.files import PARQUET, WORKBOOKS, argument_paths, compression, suffix_of
 from bayescli.data.replacing import output_file, refuse_overwriting
 from bayescli.data.sources import SourceOptions
+from bayescli.data.wanted import loose
 from bayescli.engines.choice import engine_for
 from bayescli.model.errors import InputError, counted, quoted, whole_file
 from bayescli.model.problem import Model
 from bayescli.model.weights import Logs
+from bayescli.parse.classifier import refuse_evidence
 from bayescli.parse.nodes import typed
 from bayescli.parse.numbers import read_number
 from bayescli.render import score_output
@@ -79,6 +81,8 @@ def _refuse_misfits(path: str, model: Model, request: Request) -> None:
     if not request.score and (request.target or request.format):
         remedy = "add --score; the predictions are CSV or, with -o FILE.parquet, Parquet"
         raise InputError(f"{'--target' if request.target else '--format'} belongs to --score", None, remedy)
+    if request.target and request.target.strip() != model.target:
+        refuse_evidence(model, typed(request.target, "--target"), loose)  # as loosely as a header is matched
 
 
 def _forecast(run: Run, options: SourceOptions, request: Request) -> None:
@@ -125,13 +129,14 @@ def _classify(run: Run, options: SourceOptions, request: Request) -> None:
                 writer.write(encoded)
             if marks:
                 scorecard.add(marks)
+        score = scorecard.score() if request.score else None  # here, so that a refusal leaves the old output
     warnings = [*classification.warnings(), *scorecard.warnings()]
-    if request.score:
+    if score:
         terminal = Terminal(sys.stderr if request.output == "-" else sys.stdout)
         if request.format == "json":
-            score_output.write_json(terminal, scorecard.score(), warnings)
+            score_output.write_json(terminal, score, warnings)
         else:
-            score_output.write_table(terminal, scorecard.score(), request.digits)
+            score_output.write_table(terminal, score, request.digits)
     warn(warnings)
 
 

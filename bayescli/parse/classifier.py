@@ -1,5 +1,7 @@
 """The `target` and `weights` keys."""
 
+from collections.abc import Callable
+
 from bayescli.model.errors import InputError, quoted
 from bayescli.model.problem import Model
 from bayescli.parse.nodes import Node, Scalar, as_pairs, as_scalar, repeat_error
@@ -8,13 +10,19 @@ from bayescli.parse.vocabulary import Vocabulary
 
 
 def with_target(model: Model, node: Node) -> Model:
-    name = as_scalar(node, "the name of a column").text.strip()
+    name = as_scalar(node, "the name of a column")
     if not model.hypotheses:
         raise InputError("`target` names the column of the true hypothesis, and there are none", node, "remove it")
-    if name in [*(variable.name for variable in model.variables), *model.covariates]:
+    refuse_evidence(model, name)
+    return model._replace(target=name.text.strip())
+
+
+def refuse_evidence(model: Model, target: Scalar, key: Callable[[str], str] = str) -> None:
+    name, used = target.text.strip(), [*(variable.name for variable in model.variables), *model.covariates]
+    used += [one.name for variable in model.variables if variable.definition for one in variable.definition.fields]
+    if key(name) in map(key, used):
         cause = f"{quoted(name)} holds the answer, and the likelihood uses it too"
-        raise InputError(cause, node, "take it out of the likelihood, or name another column")
-    return model._replace(target=name)
+        raise InputError(cause, target, "take it out of the likelihood, or name another column")
 
 
 def with_weights(model: Model, node: Node) -> Model:
