@@ -104,7 +104,8 @@ def _encoded(text: str) -> bytes:
 def _candidates(lines: list[str], filled: list[int], wanted: Wanted) -> Iterable[_Candidate]:
     """A title may name a variable too, so the first line that could be the header need not be it."""
     for at in filled:
-        if len(lines[at]) > _LONGEST_HEADER or not wanted.may_be_named_in(lines[at]):
+        is_wrapped = lines[at].count('"') % 2  # a quoted name may go on over several lines
+        if len(lines[at]) > _LONGEST_HEADER or not (is_wrapped or wanted.may_be_named_in(lines[at])):
             continue
         is_whole = False
         for separator in [*(one for one in _SEPARATORS if one in lines[at]), NO_SEPARATOR]:

@@ -260,9 +260,11 @@ def has_counts(node: Node, scope: Scope) -> bool:
         {fold(key.text): value for key, value in node.pairs},
         scope.parameters["hypothesis"].domain.labels,
     )
-    path = keys.get("file")
-    has_table = isinstance(keys.get("counts"), Pairs) or (isinstance(path, Scalar) and path.text.endswith(".json"))
-    return has_table and not (len(keys) == len(hypotheses) and all(map(hypotheses.matches, keys)))
+    path, counts = keys.get("file"), keys.get("counts")
+    if not isinstance(counts, Pairs):
+        return isinstance(path, Scalar) and path.text.endswith(".json")
+    has_rows = not any(isinstance(row, Scalar) for _, row in counts.pairs)  # as no one hypothesis's model has
+    return has_rows or not (len(keys) == len(hypotheses) and all(map(hypotheses.matches, keys)))
 
 
 def _has_support(node: Pairs) -> bool:

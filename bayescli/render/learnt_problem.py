@@ -11,6 +11,7 @@ from bayescli.engines.learning.normals import Normals
 from bayescli.model.errors import counted
 from bayescli.model.frequencies import Frequencies
 from bayescli.parse import tables_file
+from bayescli.render.terminal import visible
 
 _MOST_READ_OUTCOMES = 32
 _MOST_READ_CELLS = 400
@@ -26,6 +27,12 @@ class _Dumper(yaml.SafeDumper):
     pass
 
 
+def _text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
+    """Only escapes keep odd spaces and line breaks from being read back as plain spaces."""
+    return dumper.represent_scalar("tag:yaml.org,2002:str", text, None if text.isprintable() else '"')
+
+
+_Dumper.add_representer(str, _text)
 _Dumper.add_representer(_Lines, lambda dumper, lines: dumper.represent_mapping("tag:yaml.org,2002:map", lines, False))
 
 
@@ -47,7 +54,7 @@ def problem_files(classifier: Classifier, data_name: str, tables_name: str) -> t
     }
     is_plain = classifier.log_loss is None
     sections = {
-        "title": f"{classifier.target}, learnt from {data_name}",
+        "title": f"{classifier.target}, learnt from {visible(data_name)}",
         "description": f"{'Plain naive' if is_plain else 'Pooled and weighted naive'} Bayes,"
         f" from {counted(int(classifier.counts.sum()), 'row')}.",
         "target": classifier.target,
@@ -58,7 +65,7 @@ def problem_files(classifier: Classifier, data_name: str, tables_name: str) -> t
     }
     used = {key: value for key, value in sections.items() if value}
     text = yaml.dump(used, Dumper=_Dumper, default_flow_style=None, sort_keys=False, allow_unicode=True, width=110)
-    return text.encode(errors="backslashreplace"), tables
+    return text.replace("\xa0", "\\xA0").encode(errors="backslashreplace"), tables
 
 
 def _number(value: float) -> float:
