@@ -61,15 +61,15 @@ class TablesFile:
         try:
             if name not in self._content["tables"]:
                 raise self._error(f"has no table for {quoted(name)}")
-            own, table = Labels(self._content["hypotheses"]), self._content["tables"][name]
+            own, table = _labels(self._content["hypotheses"]), self._content["tables"][name]
             columns = [own.find(hypothesis) for hypothesis in hypotheses.names]
             if lacking := [one for one, column in zip(hypotheses.names, columns, strict=True) if column is None]:
                 raise self._error(f"has no counts for {listed(lacking)}")
-            outcomes = Labels(map(str.strip, table["outcomes"]))
+            outcomes = _labels(table["outcomes"])
             if len(outcomes) * len(own) > limits.LEARNT_CELLS:
                 raise self._error(f"has a table past the limit of {limits.LEARNT_CELLS:,} cells")
-            gaps, filled = np.array(table["gaps"], np.int64), np.array(table["counts"], np.int64)
-            if min(gaps.min(), filled.min()) < 0 or filled.sum(dtype=float) > limits.OBSERVATIONS:
+            gaps, filled = _whole_numbers(table["gaps"]), _whole_numbers(table["counts"])
+            if len(gaps) != len(filled) or not gaps[1:].all() or filled.sum(dtype=float) > limits.OBSERVATIONS:
                 raise ValueError
             counts = np.zeros((len(outcomes), len(own)), np.int64)
             counts.ravel()[gaps.cumsum()] = filled
@@ -90,3 +90,16 @@ class TablesFile:
 
     def _error(self, fault: str, remedy: str = _LEARN_AGAIN) -> InputError:
         return InputError(f"{quoted(self._node.text)} {fault}", self._node, remedy)
+
+
+def _labels(names: Any) -> Labels:
+    if not isinstance(names, list) or len(set(stripped := list(map(str.strip, names)))) < len(names):
+        raise ValueError
+    return Labels(stripped)
+
+
+def _whole_numbers(values: Any) -> Counts:
+    numbers = np.array(values)
+    if numbers.dtype.kind != "i" or numbers.ndim != 1 or numbers.min() < 0:
+        raise ValueError
+    return numbers
