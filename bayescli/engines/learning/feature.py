@@ -82,13 +82,15 @@ class FeatureLearner:
             self._skip(column.fault(), "some of its cells")
         if not column.number_rows + column.label_rows:
             return "always blank"
-        if kind == "categories" or (column.label_rows and not self._has_stray_labels()) or self._different < 2:
+        if kind == "categories" or (column.label_rows and not self._has_stray_labels()):
             return self._categories(is_plain)
         if column.label_rows and column.first_label:
             cell = column.first_label()
             cause = f"{quoted(cell.text.strip())} is not a number, and {quoted(self._feature.name)} needs one"
             remedy = f"correct it or write NA; or use --skip-invalid, or --kind {self._feature.name}=categories"
             self._skip(InputError(cause, cell, remedy), counted(column.label_rows, "cell"))
+        if self._different < 2:
+            return "too few numbers" if column.label_rows else self._categories(is_plain)
         if is_plain:
             is_few = not (self._some % 1).any() and self._different <= min(
                 _MOST_PLAIN_CATEGORIES, math.isqrt(column.number_rows)
