@@ -194,7 +194,9 @@ def _moments(texts: pa.Array, is_day_first: bool | None) -> tuple[Mask, pa.Array
         texts = texts.filter(_arrow(pa.bool_(), len(texts), None, np.packbits(is_long, bitorder="little")))
     with suppress(pa.ArrowInvalid):
         texts[:_FIRST_CELLS].cast(pa.timestamp("us"))
-        return is_long, texts.cast(pa.timestamp("us"))
+        moments = texts.cast(pa.timestamp("us"))
+        has_year_0 = (_values(moments, np.int64).view("datetime64[us]") < np.datetime64("0001")).any()
+        return None if has_year_0 else (is_long, moments)
     found = compute.extract_regex(texts, _DAYS[is_day_first] + _CLOCK)
     if found.null_count:
         return None

@@ -17,6 +17,7 @@ from bayescli.render.numbers import for_programs, rounded_numbers
 Predicted = Distinct | Floats | Logs  # a column of text; or several, [row, column], of numbers or of probabilities
 
 _LOG_TEN = math.log(10)
+_CARRY = -math.log1p(-5e-7) / _LOG_TEN  # within this of a power of ten, six digits round up to it
 _SMALLEST_PLAIN = -4  # the last power of ten that is written with zeros, as by %g
 _FORMS = 1 - _SMALLEST_PLAIN  # one for each such power, and one with an exponent
 _TABLED_POWERS = 330
@@ -89,11 +90,11 @@ def _probabilities(logs: Floats, end: str, start: int) -> tuple[list[str], Array
     """To six significant digits, however small. Returns the further pieces that they need, numbered from `start`, and
     three pieces for each."""
     tens = logs / _LOG_TEN
-    is_odd = ~(tens > -1e15) | (logs > math.log1p(-5.1e-7))
+    is_odd = ~(tens > -1e15) | (tens >= -_CARRY)
     has_odd = is_odd.any()
     if has_odd:
         tens[is_odd] = -1
-    powers = np.floor(tens + 2.2e-7)  # what would round to 10.0000 is 1 of the next power
+    powers = np.floor(tens + _CARRY)
     tens -= powers - 5
     tens *= _LOG_TEN
     mantissas = (np.exp(tens, out=tens) + 0.5).astype(np.int32).clip(100_000, 999_999)
