@@ -62,6 +62,15 @@ class Bayes:
         answers = self.run(problem, "--format", "json", *asked, *arguments, stdin=stdin).json["queries"]
         return [answers[query] for query in queries]
 
+    def learn(self, rows, *arguments):
+        """From the column `label`, into model.yaml."""
+        data = self.write(rows, "old.csv")
+        return self("learn", data, "--target", "label", "-o", "model.yaml", "--format", "json", *arguments)
+
+    def predict(self, rows, *arguments, problem=None):
+        path = "model.yaml" if problem is None else self.write(problem)
+        return self("predict", path, self.write(rows, "new.csv"), *arguments)
+
 
 @pytest.fixture
 def small_blocks(monkeypatch):

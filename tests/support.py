@@ -1,5 +1,7 @@
 """What many tests share: a few problems, and the real process."""
 
+import csv
+import io
 import json
 import os
 import subprocess
@@ -72,6 +74,15 @@ class Outcome(NamedTuple):
         assert self.status == 0, self.err
         return [strict_json(line) for line in self.out.splitlines()]
 
+    @property
+    def table(self):
+        assert self.status == 0, self.err
+        return list(csv.reader(io.StringIO(self.out)))
+
+    @property
+    def numbers(self):
+        return np.array(self.table[1:], float)
+
     def refuses(self, *words):
         assert self.status == 2, self.out + self.err
         assert "Traceback" not in self.err
@@ -117,3 +128,22 @@ def near(expected, within=1e-9):
 def csv_text(**columns):
     rows = zip(*(np.asarray(column).tolist() for column in columns.values()), strict=True)
     return "".join(",".join(map(str, row)) + "\n" for row in [columns, *rows])
+
+
+def six_digits(expected):
+    return pytest.approx(np.array(expected, float), rel=5.1e-6, abs=0)
+
+
+def labelled(count, seed=0):
+    """Three classes; and features that call for categories, a file of tables, a density, bins and parts of dates."""
+    random = np.random.default_rng(seed)
+    classes = random.choice(3, count, p=[0.5, 0.3, 0.2])
+    days, hours = random.integers(1, 29, count), 6 * classes + random.integers(0, 10, count)
+    return {
+        "label": np.array(["ant", "bee", "cat"])[classes],
+        "colour": np.array(["red", "green", "blue", "NA"])[(classes + random.binomial(2, 0.3, count)) % 4],
+        "street": [f"street {at}" for at in 8 * classes + random.integers(0, 24, count)],
+        "size": random.normal(classes, 1 + classes / 4).round(4),
+        "wave": (classes + 3 * random.integers(0, 2, count) + random.uniform(0, 1.3, count)).round(4),
+        "at": [f"2020-03-{day:02} {hour:02}:30" for day, hour in zip(days, hours, strict=True)],
+    }

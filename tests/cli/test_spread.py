@@ -11,7 +11,7 @@ import pytest
 from distributed import Client
 from scipy import stats
 
-from tests.support import COOKIE, LINE, PROBLEMS, environment, line_evidence, start
+from tests.support import COOKIE, LINE, PROBLEMS, csv_text, environment, labelled, line_evidence, start
 
 # Each row costs the whole grid, so the workers work out likelihoods, and do not only count.
 HEAVY = LINE.replace("Normal(slope * x, sd)", "{formula: 'pdf(Cauchy(slope * x, sd), y)'}")
@@ -117,6 +117,28 @@ def test_with_its_last_worker_gone_the_rest_is_done_here(bayes, cluster):
         out, err = process.communicate()
     assert json.loads(out)["log_evidence"] == line_evidence(rows, family=stats.cauchy)
     assert b"the rest was done here" in err
+
+
+def test_a_cluster_learns_and_predicts_the_same_bytes(bayes, cluster):
+    cluster.workers(1)
+    for at in range(4):
+        bayes.write(csv_text(**labelled(300, at)), f"part{at}.csv")
+    files = [bayes.folder / name for name in ("model.yaml", "model.tables.json")]
+    learn = ["learn", "part*", "--target", "label", "-o", "model.yaml", "--feature", "street,size,at"]
+    learn += ["--feature", "late=hour(at) > 12"]
+    local, written = bayes(*learn, "--jobs", 1), [file.read_bytes() for file in files]
+    for file in files:
+        file.unlink()
+    with start(*learn, "--cluster", cluster.address) as process:
+        out, err = process.communicate()
+    assert (process.returncode, out.decode(), err.decode()) == local
+    assert [file.read_bytes() for file in files] == written
+    assert cluster.client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks) > 1
+    predict = ["predict", "model.yaml", "part*"]
+    with start(*predict, "--cluster", cluster.address) as process:
+        out, err = process.communicate()
+    assert (process.returncode, out.decode()) == bayes(*predict, "--jobs", 1)[:2]
+    assert out.count(b"\n") == 1201
 
 
 def test_a_cluster_that_cannot_be_used(bayes, monkeypatch):

@@ -170,3 +170,12 @@ def test_a_pipe_with_a_path_is_saved_as_it_goes_and_on_a_signal(bayes, path):
         assert b"3 observations of this run, up to line 3" in process.communicate()[1]
     assert bayes.run(COOKIE, *S, "--data", files[0]).refuses("already taken in")
     assert bayes.exact(COOKIE, *S, "--data", files[1]) == bowls(2, 2)
+
+
+def test_a_live_pipe_is_classified_row_by_row(bayes):
+    with start("predict", bayes.write(COOKIE), "-", "--keep", "id", "--jobs", 2) as process:
+        send(process, "id,outcome\nfirst,vanilla\n")
+        assert read_until(process.stdout, "0.4\n") == "id,Bowl 1,Bowl 2\nfirst,0.6,0.4\n"
+        send(process, "second,chocolate\n")
+        assert read_until(process.stdout, "\n") == "second,0.333333,0.666667\n"
+        assert process.communicate() == (b"", b"")
