@@ -1,6 +1,7 @@
 """Times `bayes` beside other ways of doing the same jobs: `python3 -m tests.benchmarks [WORD...]`.
 
 It installs the checkout and the peers in an environment of their own, and runs the jobs whose names hold a WORD.
+The words `cluster` and `accuracy` print tables of their own.
 Each figure is the median of whole processes, run in turn with the other side's. Nothing else should be running.
 """
 
@@ -58,6 +59,8 @@ def prepare(folder, commands):
 
 
 def compare(job, folder):
+    if job.needs and not job.needs.exists():
+        return f"| {job.name} | | | skipped: there is no {job.needs} | | | {job.target} |"
     prepare(folder, f"{job.ours} {job.theirs}")
     answers, first = [], []
     for command in (job.ours, job.theirs):  # also warms the caches
@@ -80,14 +83,18 @@ def compare(job, folder):
 def main(words):
     install()
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
-    print("| job | seconds | MB | against | seconds | ratio | target |\n|---|---|---|---|---|---|---|")
+    jobs = [job for job in JOBS if not words or any(word in job.name for word in words)]
+    if jobs:
+        print("| job | seconds | MB | against | seconds | ratio | target |\n|---|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        for job in JOBS:
-            if not words or any(word in job.name for word in words):
-                print(compare(job, Path(folder)), flush=True)
+        for job in jobs:
+            print(compare(job, Path(folder)), flush=True)
         if not words or "cluster" in words:
             prepare(Path(folder), " ".join(cluster.JOBS.values()))
             print(*cluster.table(ENVIRONMENT / "bin", Path(folder), measure), sep="\n")
+    if not words or "accuracy" in words:
+        print(flush=True)
+        subprocess.run([ENVIRONMENT / "bin/python", "-m", "tests.benchmarks.accuracy"], cwd=ROOT, check=True)
 
 
 main(sys.argv[1:])

@@ -1,12 +1,16 @@
 """The benchmarks' inputs, each written when a command first names it."""
 
 import random
+import subprocess
+import sys
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
+from tests.benchmarks.jobs import CRIME_FEATURES, CRIMES
 from tests.benchmarks.peers.bioassay import DEATHS, DOSES
 from tests.benchmarks.peers.grids import GRIDS
 
@@ -26,6 +30,27 @@ def save_predictors(path, count):
     rows = pd.DataFrame(generator.normal(size=(count, 10)), columns=[f"x{at}" for at in range(1, 11)])
     rows["y"] = 2 + rows @ np.linspace(0.1, 1, 10) + generator.normal(0, 1.5, count)
     rows.round(4).to_csv(path, index=False)
+
+
+def save_labelled(path, count):
+    generator = np.random.default_rng(count)
+    classes, means = generator.choice(3, count, p=[0.5, 0.3, 0.2]), generator.normal(0, 0.5, (3, 10))
+    rows = pd.DataFrame(generator.normal(means[classes]), columns=[f"x{at}" for at in range(1, 11)])
+    rows.round(4).assign(label=np.array(["ant", "bee", "cat"])[classes]).to_csv(path, index=False)
+
+
+@cache
+def crimes():
+    """Those to learn from; and those held out, whose day of the month divides by 4."""
+    rows = pd.read_csv(CRIMES, dtype=str, keep_default_na=False)
+    is_held_out = rows["Dates"].str[8:10].astype(int) % 4 == 0
+    return rows[~is_held_out], rows[is_held_out]
+
+
+def learn_crimes(path):
+    write(path.parent, "crimes-old.csv")
+    learn = ["learn", "crimes-old.csv", "--target", "Category", *CRIME_FEATURES, "-o", path.name]
+    subprocess.run([sys.executable, "-m", "bayescli", *learn], cwd=path.parent, stdout=subprocess.DEVNULL, check=True)
 
 
 def wide_table(count=100_000):
@@ -86,6 +111,12 @@ TABLES = {
     "four-million.csv": lambda path: save_predictors(path, 4_000_000),
     "new-rows.csv": lambda path: save_predictors(path, 1_000_000),
     "old-rows.csv": lambda path: save_predictors(path, 500),
+    "labelled-million.csv": lambda path: save_labelled(path, 10**6),
+    "labelled-few.csv": lambda path: save_labelled(path, 300),
+    "crimes-old.csv": lambda path: crimes()[0].to_csv(path, index=False),
+    "crimes-new.csv": lambda path: crimes()[1].to_csv(path, index=False),
+    "crimes-tenfold.csv": lambda path: pd.concat([crimes()[1]] * 10).to_csv(path, index=False),
+    "crimes.yaml": learn_crimes,
     "million.csv": lambda path: sales(10**6).to_csv(path, index=False),
     "ten-million.csv": lambda path: sales(10**7).to_csv(path, index=False),
     "ten-million.csv.gz": lambda path: sales(10**7).to_csv(

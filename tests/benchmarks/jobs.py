@@ -1,7 +1,9 @@
 """What is timed. Commands run in a folder of generated inputs, and `$PEERS` is the folder of the peers' scripts."""
 
 import re
+import shlex
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 from tests.benchmarks.peers.grids import GRIDS
@@ -15,6 +17,7 @@ class Job(NamedTuple):
     target: str = "2× as fast"
     answer: Callable | None = None  # reads the number on which both sides must agree
     agree_within: float = 1e-3
+    needs: Path | None = None  # outside data, without which the job is skipped
 
     @property
     def is_peer(self):
@@ -36,6 +39,16 @@ COOKIE = "bayes run cookie.yaml"
 BOWL = last_number_after("P(Bowl 1)")
 COUNT = "python $PEERS/count_labels.py"
 ASK = "-q 'P(Bowl 1)'"
+SHARED = Path(__file__).resolve().parents[3] / "shared/data"
+CRIMES = SHARED / "sf_crime.csv.xz"
+CRIME_FEATURES = [
+    "--feature=DayOfWeek,PdDistrict,Address",
+    *(
+        f"--feature={name}={part}(Dates)"
+        for name, part in {"yr": "year", "mo": "month", "hr": "hour", "mi": "minute"}.items()
+    ),
+]
+LEARN_CRIMES = f"bayes learn crimes-old.csv --target Category {shlex.join(CRIME_FEATURES)}"
 
 JOBS = [
     Job("the cookie problem", COOKIE, "a script that only imports and prints", "python $PEERS/bare.py", "1.1× as long"),
@@ -215,5 +228,42 @@ JOBS = [
         "bayes predict ten-weights.yaml new-rows.csv --data old-rows.csv",
         "pandas and BayesianRidge",
         "python $PEERS/ridge.py old-rows.csv new-rows.csv",
+    ),
+    Job(
+        "classifier: learn and predict the San Francisco crimes",
+        f"{LEARN_CRIMES} -o learnt.yaml && bayes predict learnt.yaml crimes-new.csv",
+        "pandas and CategoricalNB",
+        "python $PEERS/crime_classifier.py crimes-old.csv crimes-new.csv",
+        "4× as fast",
+        needs=CRIMES,
+    ),
+    *(
+        Job(
+            f"classifier: predict {name}",
+            f"bayes predict crimes.yaml {ours} > /dev/null",
+            against,
+            f"{theirs} > /dev/null",
+            target,
+            needs=CRIMES,
+        )
+        for name, ours, against, theirs, target in (
+            ("the held-out crimes", "crimes-new.csv", "the cookie problem", COOKIE, "1,000 MB"),
+            (
+                "ten times those rows",
+                "crimes-tenfold.csv",
+                "once",
+                "bayes predict crimes.yaml crimes-new.csv",
+                "no more MB",
+            ),
+        )
+    ),
+    *(
+        Job(
+            f"classifier: learn and predict {count} rows of ten measurements",
+            f"bayes learn {file} --target label -o learnt.yaml && bayes predict learnt.yaml {file}",
+            "pandas and GaussianNB",
+            f"python $PEERS/normal_classifier.py {file} {file}",
+        )
+        for count, file in (("a million", "labelled-million.csv"), ("300", "labelled-few.csv"))
     ),
 ]
