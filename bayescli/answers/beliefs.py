@@ -1,5 +1,6 @@
 """Each unknown's own distribution and summary."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 
 from bayescli.answers.overview import MOST_LISTED
@@ -41,11 +42,11 @@ def belief_of(axis: Axis, weights: Weights) -> Belief:
     return Belief(axis, weights, Summary(mean, sd, median, low, high, ranked.mode()))
 
 
-def estimates(engine: Enumeration, posterior: Posterior, draws: bool) -> list[Estimate]:
+def estimates(engine: Enumeration, posterior: Posterior, each: Sequence[Belief], draws: bool) -> list[Estimate]:
     if engine.model.has_continuous:
         from bayescli.answers.continuous.beliefs import estimates
 
-        return estimates(engine, posterior, draws)
+        return estimates(engine, posterior, each, draws)
     if not any(axis.domain.is_numeric for axis in posterior.axes) and tabled_axes(engine):
         return []
 

@@ -7,17 +7,18 @@ from typing import Literal, NamedTuple
 
 from bayescli.answers.expectations import Verdict
 from bayescli.answers.feed import Feed
-from bayescli.answers.run import Run, verdicts
+from bayescli.answers.run import Run
 from bayescli.answers.workers import Spread, Workers
 from bayescli.data.sources import SourceOptions
 from bayescli.engines.choice import engine_for
-from bayescli.model.errors import InputError, Source, unexpected, whole_file
+from bayescli.model.errors import InputError, Source, UnconvergedError, unexpected, whole_file
+from bayescli.model.method import ANY_METHOD, Method
 from bayescli.model.problem import DataFile, Problem
 from bayescli.parse.files import find_problems, read_source
 from bayescli.parse.nodes import Scalar
 from bayescli.parse.problem import read_problem
 
-Status = Literal["passed", "failed", "error", "unchecked"]
+Status = Literal["passed", "failed", "error", "inconclusive", "unchecked"]
 # Starting processes costs as much as a hundred small problems, so by default they wait for more work than that.
 _FEWEST_TO_SPREAD = 100
 _SECONDS_ALONE = 0.3
@@ -35,17 +36,19 @@ class Result(NamedTuple):
     @property
     def status(self) -> Status:
         if self.error:
-            return "error"
+            return "inconclusive" if isinstance(self.error, UnconvergedError) else "error"
         if not self.verdicts:
             return "unchecked"
-        return "passed" if all(verdict.holds for verdict in self.verdicts) else "failed"
+        if any(verdict.is_decided and not verdict.holds for verdict in self.verdicts):
+            return "failed"
+        return "passed" if all(verdict.holds for verdict in self.verdicts) else "inconclusive"
 
 
 class Checking(NamedTuple):
     overrides: Mapping[str, Scalar]
     exact: bool
     spread: Spread
-    method: str = ""
+    method: Method = ANY_METHOD
     is_far_away: bool = False  # on a cluster, where a problem's data files are not
 
 
@@ -101,6 +104,6 @@ def _result(path: str, problem: Problem, checking: Checking) -> Result:
     options = SourceOptions(no_stdin=True, exact=checking.exact, jobs=jobs, cluster=cluster).asking(queries)
     with Feed(problem, options, run.ledgers) as feed:
         feed.absorb_all()
-        results = verdicts(problem.expectations, run.answers())
+        results = run.verdicts(problem.expectations, run.answers(problem.expectations))
     warnings = [*problem.warnings, *(f"{path}: {warning}" for warning in feed.warnings()), *run.warnings()]
     return Result(path, problem.title, results, warnings, constants=tuple(problem.model.constants))

@@ -10,10 +10,11 @@ from numpy.random import default_rng
 from bayescli.answers.thinning import matched, sampled
 from bayescli.engines.continuous.coordinates import Coordinate, Spots, cells_at, count_of, taken
 from bayescli.engines.continuous.engine import MixedPosterior
-from bayescli.engines.continuous.forms import normal_form
+from bayescli.engines.continuous.forms import NormalForm, normal_form
 from bayescli.engines.continuous.integral import cell_of, cells_numbered
 from bayescli.engines.continuous.marginals import Blended, NormalMixture
 from bayescli.engines.continuous.regression import Regression
+from bayescli.engines.continuous.solution import Solution
 from bayescli.engines.enumeration import Enumeration
 from bayescli.engines.network import Sampler
 from bayescli.engines.posterior import Posterior
@@ -49,9 +50,23 @@ class Cloud:
         self, engine: Enumeration, posterior: Posterior, law: Formula, detail: Detail, focus: Axis | None = None
     ) -> None:
         """With a `focus`, only that share of a simplex counts."""
-        negligible = detail.negligible
         self._engine, self._law = engine, law
+        self.form: NormalForm | None = None
+        self.is_simulated = False
+        self.sampled_weight = 0.0  # of each point that stands for others
+        self._regressions: list[Regression] = []
         solution = posterior.solutions[0].including(law.axes) if isinstance(posterior, MixedPosterior) else None
+        self.is_sampled = bool(solution and solution.is_sampled)
+        if solution and self.is_sampled:
+            self._spots, logs = solution.chains.spots(law.axes), np.zeros(solution.chains.size)
+        else:
+            self._spots, logs = self._points(solution, posterior, detail, focus)
+        self.log_weights = Logs(logs).normalised().data
+
+    def _points(
+        self, solution: Solution | None, posterior: Posterior, detail: Detail, focus: Axis | None
+    ) -> tuple[Spots, Floats]:
+        law, negligible = self._law, detail.negligible
         blocks = solution.blocks_of(law.axes) if solution else []
         network = solution.posterior.network if solution else posterior.network
         regressions = [one for one in blocks if isinstance(one, Regression) and not law.axes.isdisjoint(one.weights)]
@@ -64,7 +79,6 @@ class Cloud:
         kept = _weighty(logs, negligible)
         spots = cells_numbered(discrete, kept)
         logs, self.is_simulated = logs[kept], bool(regressions and not is_linear)
-        self.sampled_weight = 0.0  # of each point that stands for others
         for block in blocks:
             nodes = None if self.is_simulated else block.nodes(focus)
             self.is_simulated = nodes is None or len(logs) * len(nodes.owners) > _MOST_JOINED * (nodes.owners[-1] + 1)
@@ -89,7 +103,7 @@ class Cloud:
             for block in blocks:
                 spots |= block.draw(random, spots, _DRAWS)
         self._regressions = regressions if self.form else []
-        self._spots, self.log_weights = spots, Logs(logs).normalised().data
+        return spots, logs
 
     def __len__(self) -> int:
         return len(self.log_weights)

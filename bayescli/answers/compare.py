@@ -16,6 +16,7 @@ from bayescli.engines.laws import is_discrete
 from bayescli.model.errors import InputError, UntrustedError, counted, listed, quoted, whole_file
 from bayescli.model.formula import Formula
 from bayescli.model.labels import label_key
+from bayescli.model.method import NO_EVIDENCE
 from bayescli.model.problem import YES, Evidence, Fact, Outcome, Problem, Variable
 from bayescli.model.weights import Floats, Logs
 
@@ -63,9 +64,9 @@ def candidate(path: str, problem: Problem, run: Run, warnings: Sequence[str]) ->
             scores[kind] = Score(math.nan, math.nan)
             notes.append(f"no {kind}: {error.cause}")
     log_evidence = float(posterior.evidence.logs()[0])
-    notes += ["its prior is improper, so it has no evidence, and only waic and loo compare the models"] * math.isnan(
-        log_evidence
-    )
+    if math.isnan(log_evidence):
+        improper = "its prior is improper, so only waic and loo compare the models"
+        notes.append(f"it has no evidence: {NO_EVIDENCE if posterior.is_sampled else improper}")
     assert posterior.seen is not None
     observed = _observed(posterior.seen, problem.model.variables)
     notes = [*problem.warnings, *(f"{path}: {note}" for note in dict.fromkeys([*notes, *run.engine.warnings]))]

@@ -8,8 +8,10 @@ from bayescli.answers.values import Values
 from bayescli.model import limits
 from bayescli.model.formula import COMPARISONS
 from bayescli.model.queries import Expectation, Wanted
+from bayescli.model.rough import error_of
 from bayescli.model.weights import Logs, Weights
 
+_ERRORS = 3.0
 _EQUAL_WITHIN = Fraction(1, 10**9)
 _ROUNDING = Fraction(1, 10**12)  # so that 3/5 is not above 0.6 for the sake of its last bit
 # Anything beyond this compares alike with every number that can be written.
@@ -23,16 +25,36 @@ class Verdict(NamedTuple):
     is_probability: bool
     actual: Values
     holds: bool
+    is_decided: bool = True  # or else its Monte Carlo error is too large to tell
+
+    @property
+    def passed(self) -> bool | None:
+        return self.holds if self.is_decided else None
 
 
-def judge(expectation: Expectation, actual: Values) -> Verdict:
+def judge(expectation: Expectation, actual: Values, errors: float = _ERRORS) -> Verdict:
+    """An estimate must pass, or fail, all through so many of its standard errors."""
     is_logs = isinstance(actual, Logs)
     last = (actual.data if isinstance(actual, Weights) else actual).tolist()[-1]
     query, is_defined = expectation.query, last is not None and last == last
-    holds = is_defined and _holds(
-        expectation.wanted, _from_log(last) if is_logs else last, is_logs, query.is_probability
-    )
-    return Verdict(query.text, expectation.text, expectation.place.line_number, query.is_probability, actual, holds)
+    value, line = _from_log(last) if is_logs else last, expectation.place.line_number
+    holds = is_defined and _holds(expectation.wanted, value, is_logs, query.is_probability)
+    is_decided = not is_defined or _is_decided(expectation.wanted, value, errors, query.is_probability)
+    return Verdict(query.text, expectation.text, line, query.is_probability, actual, holds and is_decided, is_decided)
+
+
+def _is_decided(wanted: Wanted, actual: Any, errors: float, is_probability: bool) -> bool:
+    if not error_of(actual):
+        return True
+    if isinstance(wanted, list):
+        pairs = list(zip(wanted, actual, strict=False))
+        are_decided = [_is_decided(*pair, errors, False) for pair in pairs]
+        fails = any(is_so and not _holds(*pair, False, False) for pair, is_so in zip(pairs, are_decided, strict=True))
+        return fails or all(are_decided) or len(wanted) != len(actual)
+    low, high = actual - errors * actual.error, actual + errors * actual.error
+    low, high = (max(low, 0.0), min(high, 1.0)) if is_probability else (low, high)
+    nearest = min(max(low, float(wanted.value)), high) if isinstance(wanted.value, Fraction) else low
+    return len({_holds(wanted, one, True, is_probability) for one in (low, nearest, high)}) == 1
 
 
 def _holds(wanted: Wanted, actual: Any, is_rounded: bool, is_probability: bool) -> bool:

@@ -29,6 +29,7 @@ class Feed:
     ) -> None:
         self._problem = problem
         self._options = options
+        self.seed = options.method.seed
         self._ledgers = ledgers
         self._saves = saves
         self._keeper: Keeper | None = None

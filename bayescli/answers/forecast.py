@@ -53,7 +53,7 @@ class Forecast:
         self._law = engine.unknowns.bind(variable.law, labels)
         is_discrete(self._law)
         self._levels = np.array([[float(1 - level) / 2], [float(1 + level) / 2]])
-        self._cloud = Cloud(engine, posterior, self._law, _DETAIL) if not self._shares else None
+        self._cloud = Cloud(engine, posterior, self._law, _DETAIL) if posterior.is_sampled or not self._shares else None
         self._level, self._integrals_left = level, _MOST_INTEGRATED
         self._reduced: dict[int, Cloud | None] = {}
         self._limits: list[float | None] | None = None
@@ -74,6 +74,12 @@ class Forecast:
         count = count_of(fields)
         if self._cloud is None:
             return np.array([[self._asked("mean", one, {})] for one in self._indicators()])
+        if self._cloud.is_sampled:
+            draws = (
+                f"{len(self._cloud):,} draws, so their Monte Carlo error is up to about 0.03 of the parameters' doubt"
+            )
+            self._engine.warnings[f"the predictions are averages over {draws}"] = None
+            return self._table(self._cloud, fields)
         is_long = count > _FEWEST_ROWS and count * len(self._cloud) > _WORTH_REDUCING and not self._cloud.is_closed
         columns = self._table(self._enough_for(self._cloud, fields) if is_long else self._cloud, fields)
         if not self._variable.outcomes and self._engine.model.has_continuous:

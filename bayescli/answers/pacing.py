@@ -1,6 +1,7 @@
 """Which steps of a run are worked out and shown."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -19,6 +20,7 @@ LISTED_STEPS = 60
 _MOST_FOLLOWED_CELLS = 2_000_000
 _MOST_FOLLOWED_UNKNOWNS = 20
 _MARKS_AT_ONCE = 1 << 16
+_NO_STEPS = "each step would need chains of its own, so only the last is shown; --every N shows more"
 # Past this many numbers between two shown steps, inferring each from the tally beats following all the steps.
 _NUMBERS_WORTH_SKIPPING = 10_000
 _STEPS_WORTH_SKIPPING = 4  # with continuous unknowns
@@ -40,8 +42,20 @@ def _in_order(run: Run, batches: Batches) -> Iterator[Batch]:
 
 
 def all_steps(run: Run, batches: Batches, with_working: bool) -> Iterator[Steps]:
-    for batch in _in_order(run, batches):
-        yield from run.follow(batch, with_working)
+    """Once the problem has to be sampled, only the last step before each pause is shown."""
+    is_behind = False
+    for batch in chain(batches, [None]):
+        if batch is None:
+            yield from [run.last_step()] if is_behind else ()
+            is_behind = False
+        elif isinstance(batch, Counted):
+            run.ledgers.absorb(batch)
+        elif batch.length and (is_behind or run.would_sample([batch])):
+            run.ledgers.absorb(batch)
+            run.engine.warnings[_NO_STEPS] = None
+            is_behind = True
+        elif batch.length:
+            yield from run.follow(batch, with_working)
 
 
 def every_nth(run: Run, batches: Batches, every: int) -> Iterator[Steps]:
@@ -50,6 +64,7 @@ def every_nth(run: Run, batches: Batches, every: int) -> Iterator[Steps]:
     skips |= run.engine.model.has_continuous and every > _STEPS_WORTH_SKIPPING
     run.names_repeats = False
     for batch in _in_order(run, batches):
+        skips = skips or run.would_sample([batch])
         for piece in _cut_at_multiples(batch, run.observations, every, 1 if skips else _MARKS_AT_ONCE):
             if skips:
                 run.ledgers.absorb(piece)

@@ -13,7 +13,7 @@ from bayescli.engines.posterior import Posterior
 from bayescli.model.axes import cell_count, number_text
 from bayescli.model.errors import InputError
 from bayescli.model.formula import field
-from bayescli.model.problem import Outcome
+from bayescli.model.problem import Outcome, Variable
 from bayescli.model.weights import Logs
 from bayescli.parse.queries import DEFAULT_LEVEL
 from bayescli.parse.vocabulary import Vocabulary
@@ -38,6 +38,11 @@ def predictions(engine: Enumeration, posterior: Posterior) -> Iterator[Predictio
 
 def _prediction(engine: Enumeration, posterior: Posterior, position: int) -> Prediction | None:
     variable = engine.model.variables[position]
+    if posterior.is_sampled:
+        from bayescli.answers.sampled.predictions import sampled_prediction
+
+        is_short = len(variable.outcomes or ()) <= _MOST_OUTCOMES and not _has_formula(variable)
+        return sampled_prediction(engine, posterior, variable) if is_short else None
     if any(axis.is_continuous for axis in variable.law.axes):
         return _forecast(engine, posterior, position)
     law, cells = variable.law, cell_count(variable.law.axes)
@@ -64,13 +69,17 @@ def _forecast(engine: Enumeration, posterior: Posterior, position: int) -> Predi
     from bayescli.answers.forecast import Forecast
 
     variable = engine.model.variables[position]
-    if len(variable.outcomes or ()) > _MOST_OUTCOMES or any(part.op == "density" for part in variable.law.cases()):
+    if len(variable.outcomes or ()) > _MOST_OUTCOMES or _has_formula(variable):
         return None
     columns = Forecast(engine, posterior, position, {}, DEFAULT_LEVEL).at({})
     if variable.outcomes:
         chances = np.array([columns[0, 0], 1 - columns[0, 0]]) if variable.is_bernoulli else columns[:, 0]
         return Prediction(variable.name, variable.outcomes.names, Logs.lift(chances[None]))
     return Prediction(variable.name, mean=columns[0], sd=columns[1], interval=(columns[2], columns[3]))
+
+
+def _has_formula(variable: Variable) -> bool:
+    return any(part.op == "density" for part in variable.law.cases())
 
 
 def _chances(engine: Enumeration, posterior: Posterior, position: int) -> Prediction:

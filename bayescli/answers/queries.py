@@ -9,11 +9,10 @@ from bayescli.answers.values import Values, is_undefined, joined, objects
 from bayescli.engines.enumeration import Enumeration
 from bayescli.engines.posterior import Posterior
 from bayescli.model.distributions import IrrationalError
-from bayescli.model.errors import ImproperError, InputError, quoted
+from bayescli.model.errors import ImproperError, InputError, UnconvergedError, quoted
+from bayescli.model.method import NO_EVIDENCE
 from bayescli.model.problem import Model
 from bayescli.model.queries import Query
-
-_EVIDENCE = ("evidence", "log_evidence")
 
 
 def answer(query: Query, engine: Enumeration, posterior: Posterior) -> Values:
@@ -22,7 +21,7 @@ def answer(query: Query, engine: Enumeration, posterior: Posterior) -> Values:
             values = _answer(query, engine, posterior, engine.is_exact)
         except IrrationalError:
             values = _answer(query, engine, posterior, exact=False)
-        if is_undefined(values).any() and query.kind not in _EVIDENCE:  # that is null under an improper prior
+        if is_undefined(values).any() and not query.is_evidence:  # that is null under an improper prior
             raise UndefinedError(
                 "it does not exist, or is infinity over infinity", None, "ask for a median or an interval"
             )
@@ -44,7 +43,7 @@ def answer_or_blank(query: Query, engine: Enumeration, posterior: Posterior) -> 
     """A step on the way may have no answer, though the last must."""
     try:
         return answer(query, engine, posterior)
-    except (UndefinedError, ImproperError):
+    except (UndefinedError, ImproperError, UnconvergedError):
         if len(posterior) == 1:
             return objects([None])
     halves = (posterior[: len(posterior) // 2], posterior[len(posterior) // 2 :])
@@ -55,12 +54,14 @@ def _answer(query: Query, engine: Enumeration, posterior: Posterior, exact: bool
     if query.needs_rows:
         from bayescli.answers.scores import score
 
-        return np.array([score(query.kind, engine, posterior).value])
-    if query.kind in _EVIDENCE:
+        return objects([score(query.kind, engine, posterior).value])
+    if query.is_evidence:
+        if posterior.is_sampled:
+            engine.warnings[f"{query.text} is null: {NO_EVIDENCE}"] = None
         return posterior.evidence if query.kind == "evidence" else posterior.evidence.logs()
     if len(posterior) > 1 and _goes_row_by_row(query, engine.model):
         return joined([_answer(query, engine, posterior[row : row + 1], exact) for row in range(len(posterior))])
-    values = _question(engine)(query, engine, posterior, exact).values()
+    values = _values(query, engine, posterior, exact)
     if len(values) == len(posterior):
         return values
     return values[np.zeros(len(posterior), int)]
@@ -73,9 +74,14 @@ def _goes_row_by_row(query: Query, model: Model) -> bool:
     return is_special or any(not one.outcomes or one.needs for one in variables)
 
 
-def _question(engine: Enumeration) -> type[Question]:
+def _values(query: Query, engine: Enumeration, posterior: Posterior, exact: bool) -> Values:
     if not engine.model.has_continuous:
-        return Question
-    from bayescli.answers.continuous.question import ContinuousQuestion
+        return Question(query, engine, posterior, exact).values()
+    if not posterior.is_sampled:
+        from bayescli.answers.continuous.question import ContinuousQuestion, reaching
 
-    return ContinuousQuestion
+        if not (posterior := reaching(query, engine, posterior)).is_sampled:
+            return ContinuousQuestion(query, engine, posterior, exact).values()
+    from bayescli.answers.sampled.question import SampledQuestion
+
+    return SampledQuestion(query, engine, posterior).values()

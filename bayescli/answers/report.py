@@ -1,7 +1,7 @@
 """What a run has to show, unrounded."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from bayescli.answers.expectations import Verdict
 from bayescli.answers.values import Values
@@ -10,6 +10,10 @@ from bayescli.model.problem import Problem
 from bayescli.model.queries import Query
 from bayescli.model.weights import Counts, Weights
 from bayescli.parse.queries import DEFAULT_LEVEL
+
+if TYPE_CHECKING:
+    from bayescli.answers.replication import Replicated
+    from bayescli.engines.sampling.diagnostics import Health
 
 INTERVAL_ENDS = ((1 - DEFAULT_LEVEL) / 2, (1 + DEFAULT_LEVEL) / 2)
 
@@ -55,6 +59,8 @@ class Belief(NamedTuple):
     weights: Weights | None  # [row, value]; a continuous unknown has none
     summary: Summary | None
     forms: Sequence[tuple[str, object] | None] = ()  # [row]: a name and its closed form, if there is one
+    health: "Health | None" = None  # of its draws, in the last row
+    error: float = 0.0  # the largest Monte Carlo error among its weights
 
 
 class Beliefs(NamedTuple):
@@ -101,6 +107,19 @@ class Prediction(NamedTuple):
     mean: Array | None = None
     sd: Array | None = None
     interval: tuple[Array, Array] | None = None
+    error: float = 0.0  # the largest Monte Carlo error among its chances
+
+
+class Sampling(NamedTuple):
+    """With the worst of the diagnostics, unless the draws are straight from the prior."""
+
+    seed: int
+    chains: int
+    draws: int  # in each
+    divergences: int | None = None
+    r_hat: float | None = None
+    ess_bulk: float | None = None
+    ess_tail: float | None = None
 
 
 class Estimate(NamedTuple):
@@ -124,3 +143,5 @@ class Report(NamedTuple):
     warnings: Sequence[str]
     inputs: Inputs
     error: float  # an estimate, where the method is approximate
+    sampling: Sampling | None = None
+    replicated: Sequence["Replicated"] = ()

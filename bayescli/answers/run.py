@@ -14,7 +14,7 @@ from bayescli.answers.ledger import Ledgers
 from bayescli.answers.report import Inputs, Prediction, Report, Steps, Working
 from bayescli.answers.values import Values
 from bayescli.data.batch import Batch
-from bayescli.data.tally import Tally
+from bayescli.data.tally import Tally, total
 from bayescli.engines.enumeration import Enumeration
 from bayescli.engines.factors import Factor, product
 from bayescli.engines.posterior import Posterior
@@ -93,14 +93,33 @@ class Run:
         )
         return self.steps_of(numbers, np.array([self.observations]), texts, self.posterior(), answers)
 
-    def answers(self) -> dict[str, Values]:
+    def answers(self, expectations: Sequence[Expectation]) -> dict[str, Values]:
         """Every query must have one by now, whether or not anything is expected of it."""
         posterior = self.trusted_posterior()
-        answers = dict(
-            zip((query.text for query in self.queries), self._answered(posterior, is_last=True), strict=True)
-        )
+
+        def answered() -> dict[str, Values]:
+            texts = (query.text for query in self.queries)
+            return dict(zip(texts, self._answered(posterior, is_last=True), strict=True))
+
+        if posterior.is_sampled:
+            from bayescli.answers.sampled.settling import settled
+
+            answers = settled(posterior, answered, expectations)
+        else:
+            answers = answered()
         self.engine.unknowns.refuse_unobserved_members()
         return answers
+
+    def verdicts(self, expectations: Sequence[Expectation], answers: dict[str, Values]) -> list[Verdict]:
+        """Draws say nothing of the evidence, for or against."""
+        is_sampled = self.posterior().is_sampled
+        each = ((judge(one, answers[one.query.text]), one.query.is_evidence and is_sampled) for one in expectations)
+        return [verdict._replace(is_decided=False) if is_unknown else verdict for verdict, is_unknown in each]
+
+    def would_sample(self, batches: Sequence[Batch]) -> bool:
+        if not self.engine.model.has_continuous:
+            return False
+        return self.engine.infer(total(map(Tally.of, batches)), self.posterior()).is_sampled
 
     def warnings(self) -> list[str]:
         return [*self.grid_warnings(self.posterior()), *self.engine.warnings]
@@ -115,8 +134,12 @@ class Run:
     def report(
         self, expectations: Sequence[Expectation], warnings: Sequence[str], inputs: Inputs, predicts: bool
     ) -> Report:
-        posterior, answers, engine = self.posterior(), self.answers(), self.engine
-        whole = None
+        posterior, answers, engine = self.posterior(), self.answers(expectations), self.engine
+        whole, sampled, last = None, None, self.last_step(list(answers.values()))
+        if posterior.is_sampled:
+            from bayescli.answers.sampled.beliefs import sampling
+
+            sampled = sampling(posterior)
         if self.tabled:
             prior, likelihood = engine.prior.joint(self.tabled), posterior.likelihood(self.tabled)
             whole = Working(
@@ -130,16 +153,17 @@ class Run:
                 name if isinstance(fact, Outcome | Evidence | None) else vocabulary.variables[fact.variable].name
             ] += count
         return Report(
-            last=self.last_step(list(answers.values())),
+            last=last,
             whole=whole,
-            estimates=estimates(engine, posterior, draws=predicts),
+            estimates=estimates(engine, posterior, last.beliefs.each, draws=predicts),
             predictions=self._predictions() if predicts and self._has_parameters else [],
             counts=counts.most_common(),
             has_named_outcomes=any(isinstance(fact, Outcome) for fact in self.ledgers.of().counts),
-            verdicts=verdicts(expectations, answers),
+            verdicts=self.verdicts(expectations, answers),
             warnings=[*warnings, *self.warnings()],
             inputs=inputs,
             error=posterior.error,
+            sampling=sampled,
         )
 
     def _answered(self, posterior: Posterior, is_last: bool) -> list[Values]:
@@ -186,7 +210,3 @@ class Run:
             len(path), cell_count(self.tabled)
         )
         return Working(priors, whole, priors * whole, priors.average(whole), posteriors)
-
-
-def verdicts(expectations: Sequence[Expectation], answers: dict[str, Values]) -> list[Verdict]:
-    return [judge(expectation, answers[expectation.query.text]) for expectation in expectations]

@@ -1,6 +1,6 @@
 """How well a model would predict new observations like its own: WAIC, and leaving each one out in turn.
 
-Both are expected log predictive densities, here from integrals and not from draws.
+Both are expected log predictive densities: here from integrals, and in `sampled/scores.py` from draws.
 """
 
 import math
@@ -11,8 +11,10 @@ import numpy as np
 
 from bayescli.answers.cloud import Cloud, Detail
 from bayescli.answers.points import UndefinedError
+from bayescli.answers.sampled.scores import SampledScorer
 from bayescli.data.tally import Tally, total
 from bayescli.engines.continuous.coordinates import cells_at
+from bayescli.engines.continuous.engine import solutions_of
 from bayescli.engines.continuous.integral import cells_numbered
 from bayescli.engines.enumeration import Enumeration
 from bayescli.engines.posterior import Posterior
@@ -22,6 +24,7 @@ from bayescli.model.cells import Cells
 from bayescli.model.errors import ImproperError, UntrustedError
 from bayescli.model.formula import Formula
 from bayescli.model.problem import Evidence, Fact, Outcome
+from bayescli.model.rough import Rough
 from bayescli.model.special import LOG_ROOT_TAU
 from bayescli.model.threads import BLOCK
 from bayescli.model.weights import Counts, Floats, Logs, Mask
@@ -46,8 +49,12 @@ def score(kind: str, engine: Enumeration, posterior: Posterior) -> Score:
         raise UndefinedError("likelihoods with `weights` are not probabilities", None, "use `bayes predict --score`")
     if engine.is_exact:
         raise UndefinedError("it is no fraction", None, "leave out --exact")
-    scorer = _Scorer(engine, posterior, rows, kind == "loo")
-    parts = [scorer.pointwise(fact) for fact in rows.counts if not isinstance(fact, Evidence)]
+    scorer: _Scorer | SampledScorer = (
+        SampledScorer(engine, solutions_of(posterior)[0].chains, kind == "loo")
+        if posterior.is_sampled
+        else _Scorer(engine, posterior, rows, kind == "loo")
+    )
+    parts = [(scorer.pointwise(fact, numbers, counts), counts) for fact, numbers, counts in rows.observed()]
     if not parts:
         raise UndefinedError(
             "there are no observations to score", None, "evidence with its own likelihood does not count"
@@ -55,6 +62,7 @@ def score(kind: str, engine: Enumeration, posterior: Posterior) -> Score:
     values, counts = (np.concatenate(column) for column in zip(*parts, strict=True))
     whole, count = float(values @ counts), counts.sum(dtype=float)
     squares = float(np.square(values - whole / count) @ counts)
+    whole = whole if isinstance(scorer, _Scorer) else Rough(whole, scorer.error())
     return Score(whole, math.sqrt(squares * count / (count - 1)) if count > 1 else math.nan)
 
 
@@ -63,11 +71,9 @@ class _Scorer:
         self._engine, self._posterior, self._rows, self._leaves_out = engine, posterior, rows, leaves_out
         self._refits = 0
 
-    def pointwise(self, fact: Fact) -> tuple[Floats, Counts]:
-        law, rows = self._engine.likelihoods.formula(fact), self._rows
+    def pointwise(self, fact: Fact, numbers: Array | None, counts: Counts) -> Floats:
+        law = self._engine.likelihoods.formula(fact)
         assert law is not None
-        numbers, counts = rows.distinct(fact) if fact in rows.rows else (None, np.array([rows.counts[fact]]))
-        numbers = None if numbers is None else numbers.astype(float)
         is_continuous = self._engine.likelihoods.is_continuous(fact)
         detail = Detail(1e-18 if is_continuous else 1e-30, 150_000)
         cloud = Cloud(self._engine, self._posterior, law, detail, _share_of(fact, law))
@@ -85,7 +91,7 @@ class _Scorer:
                 ~np.isfinite(values) | self._bound_the_support(fact, law, numbers, counts)
             ).tolist():
                 values[row] = self._refitted(fact, numbers, counts, row)
-        return values, counts
+        return values
 
     def _of_rows(self, cloud: Cloud, fringe: Counts, fact: Fact, law: Formula, numbers: Array | None) -> Floats:
         likelihoods, weights = self._engine.likelihoods, Logs(cloud.log_weights)

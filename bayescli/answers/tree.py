@@ -257,6 +257,9 @@ def _too_many(depth: int, reached: int, most_nodes: int) -> InputError:
 def grow(
     engine: Enumeration, root: Posterior, turns: Sequence[int], given: Given, path: Sequence[float]
 ) -> list[Level]:
+    if root.is_sampled:
+        cause = "this problem has to be sampled, and a tree would need chains of its own for every branch"
+        raise InputError(cause, None, "ask `bayes run` about the next observation, or take draws with `bayes sample`")
     laws = [engine.unknowns.bind(engine.model.variables[at].law, given) for at in set(turns)]
     axes = [*root.axes, *(axis for law in laws for axis in law.axes)]
     reached = [one.factor.axes for one in root.network.ancestry(axes)]

@@ -88,7 +88,8 @@ class _LocalPool:
             import multiprocessing
 
             # A forked process has the imports already, which is worth a hundred small problems.
-            context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+            can_fork = sys.platform == "linux" and "jax" not in sys.modules  # its threads would not come along
+            context = multiprocessing.get_context("fork" if can_fork else "spawn")
             self._executor = futures.ProcessPoolExecutor(width, context, _start_process)
 
     def start(self, work: Callable[[], _Result]) -> Callable[[], _Result]:

@@ -8,6 +8,7 @@ import typer
 from bayescli import __version__
 from bayescli.cli.completion import complete_example, complete_observation
 from bayescli.model import limits
+from bayescli.model.method import Method
 
 app = typer.Typer(
     help="The Bayesian calculator for the command line: hypotheses, priors and likelihoods in, the posterior out.",
@@ -79,14 +80,16 @@ Jobs = Annotated[
     int | None, typer.Option(metavar="N", min=1, max=limits.JOBS, help="Use N cores; by default all, up to 8.")
 ]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Dask cluster.")]
-Method = Annotated[
+MethodName = Annotated[
     str,
     typer.Option(
         metavar="NAME",
         show_default=False,
-        help="Insist on enumeration, closed-form, linear-regression or quadrature. By default the most exact is used.",
+        help="Insist on enumeration, closed-form, linear-regression, quadrature or mcmc; by default the most exact.",
     ),
 ]
+Seed = Annotated[int, typer.Option(metavar="N", min=0, help="The same seed gives the same draws.")]
+Budget = Annotated[int, typer.Option(metavar="N", min=1, max=100, help="Let MCMC do N times the usual work.")]
 Exact = Annotated[bool, typer.Option("--exact", help="Work in fractions.")]
 Digits = Annotated[int | None, typer.Option(metavar="N", min=1, max=15, help="Decimal places; tables show 4.")]
 TableOrJson = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to write the result.")]
@@ -144,6 +147,9 @@ def run(
     every: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Show the posterior after every N observations.")
     ] = None,
+    ppc: Annotated[
+        bool, typer.Option("--ppc", help="Compare the data with data that the fitted model makes up.")
+    ] = False,
     exact: Exact = False,
     digits: Digits = None,
     append: Append = False,
@@ -151,7 +157,9 @@ def run(
     skip_invalid: SkipInvalid = False,
     jobs: Jobs = None,
     cluster: Cluster = None,
-    method: Method = "",
+    method: MethodName = "",
+    seed: Seed = 0,
+    budget: Budget = 1,
 ) -> None:
     """Update on the observations, and show the working."""
     from bayescli.cli.run import View, run_problem
@@ -159,9 +167,14 @@ def run(
 
     sources = SourceOptions(observations or (), append, no_stdin, skip_invalid, exact, decides_exit_status=bool(expect))
     sources = sources._replace(
-        data=data or (), state=state, by=(by or "").strip(), jobs=jobs, cluster=cluster, method=method
+        data=data or (),
+        state=state,
+        by=(by or "").strip(),
+        jobs=jobs,
+        cluster=cluster,
+        method=Method(method, seed, budget),
     )
-    view = View(output.value, steps, every, digits)
+    view = View(output.value, steps, every, digits, ppc)
     raise typer.Exit(run_problem(file, sources, view, settings or (), query or (), expect or ()))
 
 
@@ -193,14 +206,14 @@ def tree(
     state: ReadState = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
-    method: Method = "",
+    method: MethodName = "",
 ) -> None:
     """Show every way that the observations could go."""
     from bayescli.cli.tree import Shape, show_tree
     from bayescli.data.sources import SourceOptions
 
     sources = SourceOptions(observations or (), append, no_stdin, skip_invalid, exact)
-    sources = sources._replace(data=data or (), state=state, jobs=jobs, cluster=cluster, method=method)
+    sources = sources._replace(data=data or (), state=state, jobs=jobs, cluster=cluster, method=Method(method))
     show_tree(file, settings or (), sources, Shape(depth, after, variable or (), at or ()), output.value, digits)
 
 
@@ -215,7 +228,9 @@ def sample(
     file: File,
     observations: Observations = None,
     count: Annotated[int, typer.Option("-n", metavar="N", min=0, max=limits.SAMPLES, help="How many draws.")] = 1000,
-    seed: Annotated[int, typer.Option(metavar="N", min=0, help="The same seed gives the same draws.")] = 0,
+    chains: Annotated[
+        bool, typer.Option("--chains", help="Add chain and draw columns, as MCMC does by itself.")
+    ] = False,
     prior: Annotated[bool, typer.Option("--prior", help="Draw from the prior, before any observation.")] = False,
     at: Covariates = None,
     settings: Settings = None,
@@ -227,15 +242,19 @@ def sample(
     state: ReadState = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
-    method: Method = "",
+    method: MethodName = "",
+    seed: Seed = 0,
+    budget: Budget = 1,
 ) -> None:
     """Draw the unknowns and the next observation, as CSV."""
     from bayescli.cli.sample import Request, write_sample
     from bayescli.data.sources import SourceOptions
 
     sources = SourceOptions(observations or (), append, no_stdin, skip_invalid)
-    sources = sources._replace(data=data or (), state=state, jobs=jobs, cluster=cluster, method=method)
-    write_sample(file, settings or (), sources, Request(count, seed, prior, at or (), digits))
+    sources = sources._replace(
+        data=data or (), state=state, jobs=jobs, cluster=cluster, method=Method(method, seed, budget)
+    )
+    write_sample(file, settings or (), sources, Request(count, prior, at or (), digits, chains))
 
 
 @app.command(
@@ -321,14 +340,18 @@ def predict(
     state: ReadState = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
-    method: Method = "",
+    method: MethodName = "",
+    seed: Seed = 0,
+    budget: Budget = 1,
 ) -> None:
     """For each row of a table: the probability of each hypothesis, or else a prediction."""
     from bayescli.cli.predict import Request, write_predictions
     from bayescli.data.sources import SourceOptions
 
     sources = SourceOptions((), append, True, skip_invalid)
-    sources = sources._replace(data=data or (), state=state, jobs=jobs, cluster=cluster, method=method)
+    sources = sources._replace(
+        data=data or (), state=state, jobs=jobs, cluster=cluster, method=Method(method, seed, budget)
+    )
     request = Request(rows, keep or (), level, output, digits, top, score, target, summary and summary.value)
     write_predictions(file, settings or (), sources, request)
 
@@ -353,13 +376,17 @@ def compare(
     data: Data = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
-    method: Method = "",
+    method: MethodName = "",
+    seed: Seed = 0,
+    budget: Budget = 1,
 ) -> None:
     """Put models side by side: evidence, Bayes factors, waic and loo."""
     from bayescli.cli.compare import compare_models
     from bayescli.data.sources import SourceOptions
 
-    sources = SourceOptions((), append, True, skip_invalid, data=data or (), jobs=jobs, cluster=cluster, method=method)
+    sources = SourceOptions(
+        (), append, True, skip_invalid, data=data or (), jobs=jobs, cluster=cluster, method=Method(method, seed, budget)
+    )
     compare_models(files, settings or (), sources, output.value, digits)
 
 
@@ -379,13 +406,19 @@ def check(
     exact: Exact = False,
     jobs: Jobs = None,
     cluster: Cluster = None,
-    method: Method = "",
+    method: MethodName = "",
+    seed: Seed = 0,
+    budget: Budget = 1,
 ) -> None:
     """Test problems against their `expect`."""
     from bayescli.answers.workers import Spread
     from bayescli.cli.check import check_problems
 
-    raise typer.Exit(check_problems(paths, settings or (), exact, Spread(jobs, cluster), method, output.value, junit))
+    raise typer.Exit(
+        check_problems(
+            paths, settings or (), exact, Spread(jobs, cluster), Method(method, seed, budget), output.value, junit
+        )
+    )
 
 
 @app.command(

@@ -11,6 +11,7 @@ from bayescli.cli.loading import read_settings, refuse_unused
 from bayescli.cli.progress import progress
 from bayescli.cli.talk import warn
 from bayescli.model.errors import InputError, UntrustedError, counted, listed, whole_file
+from bayescli.model.method import Method
 from bayescli.parse.files import SUFFIXES, find_problems
 from bayescli.render.check_github import annotations
 from bayescli.render.check_table import result_lines, summary_line
@@ -22,7 +23,7 @@ def check_problems(
     settings: Sequence[str],
     exact: bool,
     spread: Spread,
-    method: str,
+    method: Method,
     output: str,
     junit: str | None,
 ) -> int:
@@ -62,7 +63,7 @@ def check_problems(
     if "error" in statuses:
         return 3 if all(isinstance(result.error, UntrustedError | None) for result in results) else 2
     refuse_unused(overrides, (name for result in results for name in result.constants))
-    return 1 if "failed" in statuses else 0
+    return 1 if "failed" in statuses else 3 if "inconclusive" in statuses else 0
 
 
 def _write_junit(path: Path, results: Sequence[Result]) -> None:

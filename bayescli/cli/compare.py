@@ -43,8 +43,8 @@ def compare_models(
     candidates = []
     for path, problem in zip(paths, problems, strict=True):
         try:
-            run = Run(engine_for(problem.model, method=options.method), keeps_rows=True)
-            with Feed(problem, options, run.ledgers) as feed, reading_progress(feed.sources):
+            run = Run(engine_for(problem.model, wanted=options.method), keeps_rows=True)
+            with Feed(problem, options, run.ledgers) as feed, reading_progress(feed.sources, run.engine):
                 feed.absorb_all()
                 candidates.append(candidate(path, problem, run, feed.warnings()))
         except InputError as error:

@@ -58,10 +58,10 @@ def write_predictions(path: str, settings: Sequence[str], options: SourceOptions
     problem = load_problem(path, settings, options.skip_invalid)
     model, request = problem.model, request._replace(keep=list(dict.fromkeys(request.keep)))
     _refuse_misfits(path, model, request)
-    run = Run(engine_for(model, method=options.method))
+    run = Run(engine_for(model, wanted=options.method))
     options = options._replace(asked_about=frozenset(model.covariates), has_cases=bool(model.hypotheses))
     with Feed(problem, options, run.ledgers, tell) as feed:
-        with reading_progress(feed.sources):
+        with reading_progress(feed.sources, run.engine):
             feed.absorb_all()
             run.trusted_posterior()
         warn([*problem.warnings, *feed.warnings(), *run.grid_warnings(run.posterior())])

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from bayescli.data.sources import Sources
+from bayescli.engines.enumeration import Enumeration
 from bayescli.model.errors import counted
 from bayescli.render.terminal import Terminal
 
@@ -15,10 +16,10 @@ _FIRST_SECONDS = 1.0
 _EVERY_SECONDS = 0.25
 
 
-def reading_progress(sources: Sources) -> contextlib.AbstractContextManager[None]:
+def reading_progress(sources: Sources, engine: Enumeration) -> contextlib.AbstractContextManager[None]:
     def describe() -> str:
         read = f"{counted(sources.observations, 'observation')} read" if sources.observations else "working"
-        return ", ".join(filter(None, [read, sources.position]))
+        return ", ".join(filter(None, [read, sources.position, engine.status]))
 
     return contextlib.nullcontext() if sources.is_typed else progress(describe)
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from bayescli.answers import pacing
+from bayescli.answers.expectations import Verdict
 from bayescli.answers.feed import Feed
 from bayescli.answers.report import Heading, Report, Steps
 from bayescli.answers.run import Run
@@ -31,7 +32,8 @@ from bayescli.render.terminal import Terminal
 if TYPE_CHECKING:
     from bayescli.render.run_json import RunJson
 
-_Remarks = tuple[Sequence[str], Sequence[str], int]  # warnings, expectations that failed, and any other status
+# Warnings; each verdict, with what to put before it; and whether every posterior can be trusted.
+_Remarks = tuple[Sequence[str], Sequence[tuple[str, Verdict]], bool]
 
 
 class View(NamedTuple):
@@ -39,6 +41,7 @@ class View(NamedTuple):
     steps: bool = False
     every: int | None = None
     digits: int | None = None
+    replicates: bool = False
 
 
 _DEFAULT_VIEW = View()
@@ -61,20 +64,26 @@ def run_problem(
     if options.by and (view.steps or view.every):
         remedy = "leave one of them out; a `for` parameter follows each group step by step"
         raise InputError("--by gives a line for each group, so it cannot also show steps", None, remedy)
+    if view.replicates and (options.by or options.exact or view.format not in ("table", "json")):
+        raise InputError(
+            "--ppc goes with one posterior, as a table or as JSON", None, "leave out --by, --exact or --format"
+        )
     problem = load_problem(path, settings, options.skip_invalid, options.by)
     scope = Scope.of(problem.model)
     asked = [read_query(typed(query, "--query"), scope) for query in queries]
     expectations = [read_statement(typed(statement, "--expect"), scope) for statement in statements]
     engine = engine_for(problem.model, options.exact, options.method)
-    run = Run(engine, [*problem.queries, *asked, *(expectation.query for expectation in expectations)])
+    run = Run(engine, [*problem.queries, *asked, *(expectation.query for expectation in expectations)], view.replicates)
     warn(problem.warnings)
 
     shows_steps = not options.by and bool(view.steps or view.every or view.format in ("jsonl", "csv"))
     options = options.asking(run.queries)._replace(shows_steps=shows_steps)
-    with Feed(problem, options, run.ledgers, tell, saves=True) as feed, reading_progress(feed.sources):
+    with Feed(problem, options, run.ledgers, tell, saves=True) as feed, reading_progress(feed.sources, run.engine):
         heading = Heading(problem, feed.sources.names, run.queries, run.tabled, options.by)
         try:
-            warnings, failures, status = (_by_group if options.by else _as_one)(run, feed, heading, view, expectations)
+            warnings, verdicts, is_trusted = (_by_group if options.by else _as_one)(
+                run, feed, heading, view, expectations
+            )
         except ImproperError:
             feed.save()  # the observations are sound, and tomorrow's may make the posterior proper
             raise
@@ -82,8 +91,12 @@ def run_problem(
     if view.format in ("jsonl", "csv"):
         say("note", "cyan", column_notes(feed.inputs()))
     warn(warnings)
+    failures, doubts = (
+        [whose + mismatch(one) for whose, one in verdicts if one.passed is kind] for kind in (False, None)
+    )
     say("failed", "red", failures)
-    return status or int(bool(failures))
+    say("inconclusive", "yellow", doubts)
+    return 1 if failures and is_trusted else 0 if is_trusted and not doubts else NOT_TRUSTED
 
 
 def _as_one(run: Run, feed: Feed, heading: Heading, view: View, expectations: Sequence[Expectation]) -> _Remarks:
@@ -98,8 +111,13 @@ def _as_one(run: Run, feed: Feed, heading: Heading, view: View, expectations: Se
         writer.steps(steps)
     feed.stop_if_asked()
     report = run.report(expectations, [*problem.warnings, *feed.warnings()], feed.inputs(), view.format == "table")
+    if view.replicates:
+        from bayescli.answers.replication import replicated
+
+        checks, doubts = replicated(run.engine, run.posterior(), feed.seed)
+        report = report._replace(replicated=checks, warnings=[*report.warnings, *doubts])
     writer.finish(report)
-    return report.warnings[len(problem.warnings) :], [mismatch(one) for one in report.verdicts if not one.holds], 0
+    return report.warnings[len(problem.warnings) :], [("", one) for one in report.verdicts], True
 
 
 def _by_group(run: Run, feed: Feed, heading: Heading, view: View, expectations: Sequence[Expectation]) -> _Remarks:
@@ -122,8 +140,7 @@ def _by_group(run: Run, feed: Feed, heading: Heading, view: View, expectations: 
             writer.steps(rows)
     else:
         _json_writer(view, heading).groups(groups, lambda: [*heading.problem.warnings, *warnings()], feed.inputs())
-    failures = [f"{label}: {mismatch(verdict)}" for label, verdict in groups.verdicts if not verdict.holds]
-    return warnings(), failures, 0 if groups.is_trusted else NOT_TRUSTED
+    return warnings(), [(f"{label}: ", verdict) for label, verdict in groups.verdicts], groups.is_trusted
 
 
 def _pace(view: View) -> Callable[[Run, pacing.Batches], Iterator[Steps]]:

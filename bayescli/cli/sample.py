@@ -18,27 +18,30 @@ from bayescli.render.sample_csv import write_draws, write_header
 
 class Request(NamedTuple):
     size: int
-    seed: int
     from_prior: bool
     covariates: Sequence[str]
     digits: int | None
+    as_chains: bool
 
 
 def write_sample(path: str, settings: Sequence[str], options: SourceOptions, request: Request) -> None:
     problem = load_problem(path, settings, options.skip_invalid)
     given = read_covariates(request.covariates, problem.model)
-    engine = engine_for(problem.model, method=options.method)
+    engine = engine_for(problem.model, wanted=options.method)
     run = Run(engine)
     # The prior needs the observations only to know the groups that they name.
     needs_input = not request.from_prior or engine.unknowns.has_open_groups
     options = options._replace(asked_about=frozenset(field.name for field in given))
     feed = Feed(problem, options, run.ledgers, tell)
     if needs_input:
-        with feed, reading_progress(feed.sources):
+        with feed, reading_progress(feed.sources, run.engine):
             feed.absorb_all()
             run.posterior() if request.from_prior else run.trusted_posterior()
     try:
-        draws = Draws(engine, engine.prior if request.from_prior else run.posterior(), run.posterior(), given)
+        posterior = engine.prior if request.from_prior else run.posterior()
+        with reading_progress(feed.sources, engine):
+            draws = Draws(engine, posterior, run.posterior(), given, request.as_chains)
+            draws.reserve(request.size)
     except ImproperError:
         raise UntrustedError(
             "the prior is improper, so it cannot be drawn from", whole_file(path), "leave out --prior"
@@ -48,5 +51,5 @@ def write_sample(path: str, settings: Sequence[str], options: SourceOptions, req
     warn([*problem.warnings, *feed.warnings(), *([] if request.from_prior else run.warnings()), *draws.warnings])
     terminal = csv_output()
     write_header(terminal, draws.columns)
-    for block in draws.blocks(request.size, request.seed):
+    for block in draws.blocks(request.size, options.method.seed):
         write_draws(terminal, draws.columns, block, request.digits)

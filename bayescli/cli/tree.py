@@ -41,7 +41,7 @@ def show_tree(
     options = options._replace(exact=exact and shape.after, asked_about=frozenset(field.name for field in given))
     observed, run = ObservedPath(model, turns, given), Run(engine_for(model, options.exact, options.method))
     options = options._replace(shows_steps=not shape.after)
-    with Feed(problem, options, run.ledgers, tell) as feed, reading_progress(feed.sources):
+    with Feed(problem, options, run.ledgers, tell) as feed, reading_progress(feed.sources, run.engine):
         no_steps(run, observed.watch(feed.arrivals()))
         posterior = run.trusted_posterior() if shape.after else run.posterior()
 

@@ -11,6 +11,7 @@ from bayescli.data.batch import Batch
 from bayescli.data.intake import Intake
 from bayescli.data.tally import Arrival, Counted, Tallies
 from bayescli.model.errors import InputError, listed, whole_file
+from bayescli.model.method import ANY_METHOD, Method
 from bayescli.model.problem import DataFile, Evidence, Observation, Problem
 from bayescli.model.queries import Query
 from bayescli.parse.nodes import Scalar, typed
@@ -36,7 +37,7 @@ class SourceOptions(NamedTuple):
     decides_exit_status: bool = False
     asked_about: frozenset[str] = frozenset()  # fields that queries give values to
     shows_steps: bool = False  # every one, so data files are read in order and not just counted
-    method: str = ""
+    method: Method = ANY_METHOD
     data: Sequence[str] = ()
     state: str | None = None
     by: str = ""

@@ -1,7 +1,7 @@
 """All that an engine needs of the observations. Tallies add up: streams, states, merges and workers do just that."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from bayescli.data.statistics import Statistics
 from bayescli.model import limits
 from bayescli.model.axes import Array
 from bayescli.model.labels import label_key
-from bayescli.model.problem import Fact
+from bayescli.model.problem import Evidence, Fact, Outcome, Reading
 from bayescli.model.running import Running
 from bayescli.model.weights import Counts
 from bayescli.parse.numbers import too_many_observations
@@ -99,6 +99,13 @@ class Tally:
 
     def add_sum(self, key: SumKey, running: Running) -> None:
         self.sums[key] = self.sums[key].times(running) if key in self.sums else running
+
+    def observed(self) -> Iterator[tuple[Outcome | Reading, Array | None, Counts]]:
+        """Each fact about a variable, with its distinct rows as floats, and their counts."""
+        for fact, count in self.counts.items():
+            if not isinstance(fact, Evidence):
+                numbers, counts = self.distinct(fact) if fact in self.rows else (None, np.array([count]))
+                yield fact, None if numbers is None else numbers.astype(float, copy=False), counts
 
     def distinct(self, fact: Fact) -> tuple[Array, Counts]:
         """The fact's distinct rows of numbers, and their counts. Those seen once come first."""

@@ -43,6 +43,7 @@ class Enumeration:
         self.model = model
         self.is_exact = exact
         self.warnings: dict[str, None] = {}
+        self.status = ""  # what it is busy with, if that takes long
         self.unknowns = Unknowns(model, exact, self.warnings)
         self.likelihoods = Likelihoods(model, self.unknowns, exact, self.warnings)
         self.unknowns.network.ancestry(self.unknowns.declared)  # a faulty prior is reported before any input is read

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bayescli.model.axes import Array, number_text
+from bayescli.model.axes import Array, Symbolic, number_text
 from bayescli.model.cells import Cells
 from bayescli.model.distributions import ROUNDING, Distribution, is_whole
 from bayescli.model.formula import Formula, call, is_within
@@ -126,7 +126,7 @@ class RowAt(Finite):
         if cells.exact or not self._valid.all():
             are_counts = reduce(and_, (is_whole(cells.whole(entry)) for entry in entries)) & total.is_positive()
             is_near = (miss <= _RESCALED_WITHIN) & row.is_complete & (len(entries) > 1)
-            self.is_rescaled = bool((is_near & ~self._valid & ~are_counts).any())
+            self.is_rescaled = not isinstance(miss, Symbolic) and bool((is_near & ~self._valid & ~are_counts).any())
             self._valid = self._valid | (are_counts & total.is_finite() & (len(entries) > 1)) | is_near
             self._total = total
 

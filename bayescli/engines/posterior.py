@@ -144,6 +144,10 @@ class Posterior:
         """Whether it takes no integral."""
         return True
 
+    @property
+    def is_sampled(self) -> bool:
+        return False
+
     def including(self, axes: Iterable[Axis]) -> "Posterior":
         """A grid's network already knows every member of a `for`, seen or not."""
         return self

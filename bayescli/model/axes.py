@@ -19,6 +19,20 @@ Spacing = Literal["list", "range", "linspace", "geomspace", "continuous"]
 SMALL = 1 << 17  # cells: up to here, care for the last digit costs nothing that anyone would notice
 
 
+class Symbolic:
+    """Stands for an array that depends on the unknowns, and records what numpy is asked to do to it. That is how the
+    sampler gets gradients of the code that every other method runs on numbers."""
+
+    @staticmethod
+    def apply(name: str, *operands: Any) -> Any:
+        raise NotImplementedError
+
+
+def as_array(values: Any) -> Array:
+    array: Array = values if isinstance(values, Symbolic) else np.asarray(values)  # type: ignore[assignment]
+    return array
+
+
 def number_text(value: float | Fraction) -> str:
     return f"{float(value):.15g}"
 

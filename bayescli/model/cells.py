@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from bayescli.model import limits, rationals
-from bayescli.model.axes import Array, Axes, Axis, Slab, cell_count, number_text
+from bayescli.model.axes import Array, Axes, Axis, Slab, Symbolic, as_array, cell_count, number_text
 from bayescli.model.distributions import ROUNDING, FamilyAt, floor
 from bayescli.model.errors import InputError
 from bayescli.model.family import Chance
@@ -101,7 +101,7 @@ class Cells:
 
     def value(self, formula: Formula) -> Array:
         if self._is_shared(formula):
-            return np.asarray(self._shared(Cells.value, formula))
+            return as_array(self._shared(Cells.value, formula))
         op, args = formula.op, formula.args
         match op:
             case "number":
@@ -111,7 +111,7 @@ class Cells:
                 assert values.dtype.kind != "i", "a grid has no cells for a continuous unknown"
                 return values
             case "axis":
-                return np.asarray(formula.value.domain.numbers(self.exact)[self.positions[formula.value]])
+                return as_array(formula.value.domain.numbers(self.exact)[self.positions[formula.value]])
             case "position":
                 return self.from_whole(self.positions[formula.value])
             case "field":
@@ -120,7 +120,10 @@ class Cells:
                 found = formula.value[tuple(map(self.index, args))] if args else formula.value.reshape(1)
                 return self.from_whole(found) if found.dtype.kind in "bi" else found if self.exact else floats(found)
             case "+" | "*" | "sum" | "prod" | "pdf" | "cdf" | "sf" if formula.is_wide and not self.exact:
-                return self.signed(formula).plain()
+                signed = self.signed(formula)
+                if op in ("+", "*") and isinstance(signed.is_negative, Symbolic):  # a gradient needs no signs apart
+                    return reduce(add if op == "+" else mul, map(self.value, args))
+                return signed.plain()
             case "log" | "log2" | "log10" if args[0].is_wide and not self.exact:
                 return self.signed(args[0]).positive_log() / _LOG_BASES[op]
             case "+":
@@ -161,20 +164,25 @@ class Cells:
     def whole(self, formula: Formula) -> Array:
         """The value, made whole where only rounding keeps it from being so: 0.57 * 100 is 57."""
         values = self.value(formula)
-        if self.exact or (nearest := np.rint(values)).tobytes() == values.tobytes():
+        if self.exact or isinstance(values, Symbolic) or (nearest := np.rint(values)).tobytes() == values.tobytes():
             return values
         return np.where(np.abs(values - nearest) <= ROUNDING * self.magnitude(formula), nearest, values)
 
     def magnitude(self, formula: Formula) -> Array:
         """The size of the numbers that went into the value, which is what its rounding error is relative to."""
+        if self._is_symbolic(formula):
+            return np.zeros(1)
         if formula.is_wide:
             size = np.abs(self.value(formula))
-            return np.asarray(np.where(size > 0, size * (4 + np.abs(np.log(size))), 0.0))
+            return as_array(np.where(size > 0, size * (4 + np.abs(np.log(size))), 0.0))
         if formula.op in ("+", "neg", "abs", "min", "max"):
             return reduce(add if formula.op == "+" else np.maximum, map(self.magnitude, formula.args))
         if formula.op == "*":
             return reduce(np.multiply, map(self.magnitude, formula.args))
         return np.abs(self.value(formula))
+
+    def _is_symbolic(self, formula: Formula) -> bool:
+        return any(axis.is_continuous and isinstance(self.positions[axis], Symbolic) for axis in formula.axes)
 
     def _times(self, product: Array, factor: Formula) -> Array:
         if factor.op == "1/":
@@ -187,7 +195,8 @@ class Cells:
             operation, term = (sub, term.args[0]) if term.op == "neg" else (add, term)
             total = rationals.safely(operation, total, self.value(term))
         # 1 - p - q must be 0, and not -1e-17, where p + q is 1. Sums over data are too many to pay for that.
-        if self.exact or (formula.fields and not is_careful) or (len(formula.args) == 2 and _are_plain(formula.args)):
+        is_sound = (formula.fields and not is_careful) or (len(formula.args) == 2 and _are_plain(formula.args))
+        if self.exact or is_sound or isinstance(total, Symbolic):
             return total
         is_noise = (np.abs(total) <= ROUNDING * self.magnitude(formula)) & np.isfinite(total)
         return np.where(is_noise, 0.0, total)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bayescli.model import limits, rationals
-from bayescli.model.axes import Array, number_text
+from bayescli.model.axes import Array, as_array, number_text
 from bayescli.model.errors import InputError
 from bayescli.model.family import Chance, Family, Separated, total, varies
 from bayescli.model.rationals import floats
@@ -36,7 +36,7 @@ class IrrationalError(InputError):
 
 
 def is_whole(values: Array) -> Array:
-    return np.asarray(values % 1 == 0 if values.dtype == object else np.floor(values) == values)
+    return as_array(values % 1 == 0 if values.dtype == object else np.floor(values) == values)
 
 
 def floor(values: Array) -> Array:
@@ -145,7 +145,7 @@ class FamilyAt(Distribution):
             return (
                 found
                 if counts is None
-                else [np.asarray(mask.all(0, keepdims=True)) if varies(mask, counts) else mask for mask in found]
+                else [as_array(mask.all(0, keepdims=True)) if varies(mask, counts) else mask for mask in found]
             )
 
         if masks := failing([*self._possibilities, *supports]):

@@ -60,6 +60,17 @@ class UntrustedError(InputError):
     """The input is fine, but no answer could be found to the accuracy that we promise."""
 
 
+class BeyondQuadratureError(UntrustedError):
+    """Too many unknowns or too much data to integrate over. Unless an exact method was asked for, they are sampled."""
+
+    def __init__(self, cause: str, place: Place | None = None) -> None:
+        super().__init__(cause, place, "leave out --method, and they are sampled")
+
+
+class UnconvergedError(UntrustedError):
+    """The draws cannot be trusted. A check of them is inconclusive."""
+
+
 class ImproperError(UntrustedError):
     def __init__(self, reason: str) -> None:
         remedy = "give the parameters proper priors, such as Normal(0, 10) or HalfNormal(5), or give more observations"

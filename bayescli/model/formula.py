@@ -5,9 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from bayescli.model.axes import Array, Axis
+from bayescli.model.axes import Array, Axis, as_array
 from bayescli.model.errors import Place
 
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -26,7 +24,7 @@ def is_within(values: Any, low: Any, high: Any, ends: str) -> Array:
     """`ends` is as in "[)": which of the two are included."""
     is_above = values >= low if ends[0] == "[" else values > low
     is_below = values <= high if ends[1] == "]" else values < high
-    return np.asarray(is_above & is_below)
+    return as_array(is_above & is_below)
 
 
 class Field(NamedTuple):

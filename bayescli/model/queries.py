@@ -30,6 +30,10 @@ class Query(NamedTuple):
         return self.kind == "P"
 
     @property
+    def is_evidence(self) -> bool:
+        return self.kind in ("evidence", "log_evidence")
+
+    @property
     def needs_rows(self) -> bool:
         return self.kind in ("waic", "loo")
 

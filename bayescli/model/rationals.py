@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bayescli.model import limits
-from bayescli.model.axes import Array
+from bayescli.model.axes import Array, as_array
 from bayescli.model.errors import InputError
 
 Rational = Fraction | float
@@ -66,7 +66,7 @@ def _float(value: Rational) -> float:
 
 
 def floats(values: Any) -> Array:
-    return (elementwise(_float, values) if is_exact(values) else np.asarray(values)).astype(float, copy=False)
+    return (elementwise(_float, values) if is_exact(values) else as_array(values)).astype(float, copy=False)
 
 
 def _fraction(value: Any) -> Rational:
@@ -80,7 +80,7 @@ def from_whole(values: Array) -> Array:
 def safely(operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Array:
     """Python makes a float of a fraction that meets one, and raises if it is too large."""
     try:
-        return np.asarray(operation(left, right))
+        return as_array(operation(left, right))
     except OverflowError:
 
         def one(a: Rational, b: Rational) -> Rational:
@@ -100,7 +100,7 @@ def _quotient(top: Rational, bottom: Rational) -> Rational:
 
 
 def quotient(top: Any, bottom: Any) -> Array:
-    return elementwise(_quotient, top, bottom) if is_exact(top, bottom) else np.asarray(np.divide(top, bottom))
+    return elementwise(_quotient, top, bottom) if is_exact(top, bottom) else as_array(np.divide(top, bottom))
 
 
 def _power(base: Rational, exponent: Rational) -> Rational:
@@ -119,7 +119,7 @@ def _power(base: Rational, exponent: Rational) -> Rational:
 def power(base: Array, exponent: Any, rows: int = 1) -> Array:
     lengths = np.nan_to_num(digits(base) * np.abs(floats(exponent)), nan=0.0, posinf=np.inf)
     admit(lengths.max(initial=0), lengths.size // rows)
-    return elementwise(_power, base, np.asarray(exponent).astype(object))
+    return elementwise(_power, base, as_array(exponent).astype(object))
 
 
 def _rising(first: Rational, count: Rational) -> Rational:
@@ -135,7 +135,7 @@ def _rising(first: Rational, count: Rational) -> Rational:
 
 def rising(first: Any, count: Any) -> Array:
     """first (first+1) … (first+count-1)"""
-    first, count = np.asarray(first).astype(object), np.asarray(count).astype(object)
+    first, count = as_array(first).astype(object), as_array(count).astype(object)
     steps = np.nan_to_num(floats(count), nan=0.0).clip(0)
     admit((steps * (digits(first) + np.log10(steps + 1))).max(initial=0))
     return elementwise(_rising, first, count)

@@ -7,33 +7,48 @@ import importlib
 import math
 from collections.abc import Callable
 from decimal import Decimal
-from functools import partial
-from typing import Any
+from functools import wraps
+from typing import Any, ParamSpec
 
 import numpy as np
 
-from bayescli.model.axes import Array
+from bayescli.model.axes import Array, Symbolic, as_array
 
 _WORTH_SCIPY = 50_000  # less than a block of a long sum, so that those run on every core
 _SERIES_FROM = 64  # where four terms of Stirling's series are good to 1e-19
 LOG_ROOT_TAU = math.log(math.tau) / 2
 _HALF_LOG_TAU = Decimal("0.9189385332046727417803297364056176398614")
 _UNDERFLOWING = 1e-280
+_Arguments = ParamSpec("_Arguments")
 
 
 def scipy() -> Any:
     return importlib.import_module("scipy.special")
 
 
+def _primitive(function: Callable[_Arguments, Array]) -> Callable[_Arguments, Array]:
+    """The sampler's library has a function of its own for this one, with its gradient."""
+
+    @wraps(function)
+    def either(*arguments: _Arguments.args, **named: _Arguments.kwargs) -> Array:
+        for argument in arguments:
+            if isinstance(argument, Symbolic):
+                return as_array(argument.apply(function.__name__, *arguments))
+        return function(*arguments, **named)
+
+    return either
+
+
 def _each(function: Callable[[float], float], x: Array) -> Array:
     return np.fromiter(map(function, x.ravel().tolist()), float, x.size).reshape(x.shape)
 
 
+@_primitive
 def log_gamma(x: Any) -> Array:
     """Of the absolute value; infinite at the poles."""
     x = np.asarray(x, dtype=float)
     if x.size > _WORTH_SCIPY:
-        return np.asarray(scipy().gammaln(x))
+        return as_array(scipy().gammaln(x))
     is_infinite = ((x <= 0) & (x == np.floor(x))) | (x > 1e305)
     return np.where(is_infinite, np.inf, _each(math.lgamma, np.where(is_infinite, 1.0, x)))
 
@@ -45,13 +60,14 @@ def _series(x: Any) -> Any:
 
 
 def _remainder(x: Array) -> Array:
-    remainder = np.asarray(_series(x))
+    remainder = as_array(_series(x))
     if (is_small := x < _SERIES_FROM).any():
         small = x[is_small]
         remainder[is_small] = log_gamma(small) - (small - 0.5) * np.log(small) + small - float(_HALF_LOG_TAU)
     return remainder
 
 
+@_primitive
 def log_rising(first: Any, count: Any) -> Array:
     """log(first (first+1) … (first+count-1)), for first > 0, at a cost that does not depend on the count.
 
@@ -59,10 +75,10 @@ def log_rising(first: Any, count: Any) -> Array:
     """
     first, count = np.asarray(first, dtype=float), np.asarray(count, dtype=float)
     if (count == 1).all():
-        return np.asarray(np.log(first * count))
-    end = np.asarray(first + count)
+        return as_array(np.log(first * count))
+    end = as_array(first + count)
     rough = (first - 0.5) * np.log1p(count / first) + count * (np.log(end) - 1)
-    return np.asarray(rough + (_remainder(end) - _remainder(first)))
+    return as_array(rough + (_remainder(end) - _remainder(first)))
 
 
 def precise_log_falling(n: int, k: int) -> Decimal:
@@ -88,12 +104,13 @@ def log_power(exponent: Any, log_base: Array) -> Array:
 
 
 def log_logistic(z: Array) -> Array:
-    return np.asarray(np.minimum(z, 0) - np.log1p(np.exp(-np.abs(z))))
+    return as_array(np.minimum(z, 0) - np.log1p(np.exp(-np.abs(z))))
 
 
+@_primitive
 def log_normal_cdf(z: Array) -> Array:
     if z.size > _WORTH_SCIPY:
-        return np.asarray(scipy().log_ndtr(z))
+        return as_array(scipy().log_ndtr(z))
     smaller = 0.5 * _each(math.erfc, np.abs(z) / math.sqrt(2))
     logs = np.where(z < 0, np.log(smaller), np.log1p(-smaller))
     if (is_far := z < -35).any():  # Abramowitz and Stegun 26.2.12
@@ -107,9 +124,15 @@ def log_normal_cdf(z: Array) -> Array:
 def log_half_normal_tail(z: Array, upper: bool) -> Array:
     if upper:
         return log_normal_cdf(-z) + math.log(2)
-    return np.asarray(np.log((scipy().erf if z.size > _WORTH_SCIPY else partial(_each, math.erf))(z / math.sqrt(2))))
+    return as_array(np.log(erf(z / math.sqrt(2))))
 
 
+@_primitive
+def erf(x: Array) -> Array:
+    return as_array(scipy().erf(x)) if x.size > _WORTH_SCIPY else _each(math.erf, x)
+
+
+@_primitive
 def log_gamma_tail(shape: Array, x: Array, upper: bool) -> Array:
     """The regularised incomplete gamma function."""
     shape, x = np.broadcast_arrays(shape, x)
@@ -125,6 +148,7 @@ def log_gamma_tail(shape: Array, x: Array, upper: bool) -> Array:
     return logs
 
 
+@_primitive
 def log_beta_tail(a: Array, b: Array, log_x: Array, log_complement: Array) -> Array:
     """The regularised incomplete beta function up to x. For the upper tail, swap both pairs."""
     a, b, log_x, log_complement = np.broadcast_arrays(a, b, log_x, log_complement)
@@ -152,4 +176,4 @@ def _continued_fraction(start: Array, term: Callable[[int], tuple[Array, Any]]) 
     for n in range(60, 0, -1):
         top, bottom = term(n)
         rest = top / (bottom + rest)
-    return np.asarray(start + rest)
+    return as_array(start + rest)

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from bayescli.model import rationals
-from bayescli.model.axes import Array
+from bayescli.model.axes import Array, as_array
 from bayescli.model.family import Separated, Term, total, varies
 from bayescli.model.special import log_power, log_rising
 from bayescli.model.threads import BLOCK, sum_over_rows
@@ -28,7 +28,7 @@ def _total_by_value(function: Callable[[Array, Array], Array], data: Array, unkn
     sums = sum_over_rows(
         lambda rows: weights[rows] @ function(data[rows], distinct), len(data), max(1, BLOCK // len(distinct))
     )
-    return np.asarray(sums[which].reshape(unknown.shape))
+    return as_array(sums[which].reshape(unknown.shape))
 
 
 def _are_apart(data: Any, unknown: Any, counts: Array) -> bool:
@@ -43,7 +43,7 @@ class Power(Term):
     exponent: Any = 1
 
     def _log_base(self) -> Array:
-        return self.base.data if isinstance(self.base, Weights) else np.asarray(np.log(self.base))
+        return self.base.data if isinstance(self.base, Weights) else as_array(np.log(self.base))
 
     def log(self) -> Array:
         return log_power(self.exponent, self._log_base())
@@ -78,7 +78,7 @@ class Rising(Term):
 
     def summed(self, counts: Array) -> Array:
         if _are_apart(self.count, self.first, counts):
-            return self.sign * _total_by_value(self._log, self.count, np.asarray(self.first), counts)
+            return self.sign * _total_by_value(self._log, self.count, as_array(self.first), counts)
         return total(self.log(), counts)
 
     def exact(self) -> Array:
@@ -120,7 +120,7 @@ class Bell(Term):
     scale: Array
 
     def log(self) -> Array:
-        return np.asarray(-0.5 * np.square((self.x - self.centre) / self.scale))
+        return as_array(-0.5 * np.square((self.x - self.centre) / self.scale))
 
     def summed(self, counts: Array) -> Array:
         scale = self.scale
@@ -140,7 +140,7 @@ class Bell(Term):
         else:
             deviations = self.x - self.centre
             squares = total(np.square(deviations, out=deviations), counts)
-        return np.asarray(squares * (-0.5 / np.square(scale)))
+        return as_array(squares * (-0.5 / np.square(scale)))
 
 
 def _regression_squares(x: Array, centre: Separated, counts: Array) -> Array:
@@ -160,20 +160,20 @@ class Tent(Term):
     scale: Array
 
     def log(self) -> Array:
-        return np.asarray(-np.abs(self.x - self.centre) / self.scale)
+        return as_array(-np.abs(self.x - self.centre) / self.scale)
 
     def summed(self, counts: Array) -> Array:
         if varies(self.scale, counts):
             return total(self.log(), counts)
         if not _are_apart(self.x, self.centre, counts):
-            return np.asarray(-total(np.abs(self.x - self.centre), counts) / self.scale)
+            return as_array(-total(np.abs(self.x - self.centre), counts) / self.scale)
         order = self.x.ravel().argsort()
         middle = self.x.flat[order[len(order) // 2]]
         x, weights, centre = self.x.ravel()[order] - middle, counts.ravel()[order], self.centre - middle
         count_below, sum_below = (np.concatenate([[0], column.cumsum()]) for column in (weights, weights * x))
         at = x.searchsorted(centre)
         distances = centre * (2 * count_below[at] - count_below[-1]) + sum_below[-1] - 2 * sum_below[at]
-        return np.asarray(-distances / self.scale)
+        return as_array(-distances / self.scale)
 
 
 @dataclass(eq=False, repr=False)
@@ -185,14 +185,14 @@ class Stretched(Term):
     shape: Array
 
     def log(self) -> Array:
-        return np.asarray(-((self.x / self.scale) ** self.shape))
+        return as_array(-((self.x / self.scale) ** self.shape))
 
     def summed(self, counts: Array) -> Array:
         if varies(self.scale, counts) or not _are_apart(self.x, self.shape, counts):
             return total(self.log(), counts)
         top = self.x.max() or 1.0  # powers of x / top cannot overflow
         sums = _total_by_value(lambda log, shape: np.exp(log * shape), np.log(self.x / top), self.shape, counts)
-        return np.asarray(-sums * (top / self.scale) ** self.shape)
+        return as_array(-sums * (top / self.scale) ** self.shape)
 
 
 @dataclass(eq=False, repr=False)
@@ -207,9 +207,9 @@ class Student(Term):
     def log(self) -> Array:
         z = np.abs(self.x - self.centre) / (self.scale * np.sqrt(self.df))
         logs = np.log1p(np.square(z))
-        if z.max() > 1e150:
+        if (z > 1e150).any():
             logs = np.where(z > 1e150, 2 * np.log(z), logs)
-        return np.asarray(-(self.df + 1) / 2 * logs)
+        return as_array(-(self.df + 1) / 2 * logs)
 
     def summed(self, counts: Array) -> Array:
         arrays = (self.x, self.centre, self.scale, self.df)
@@ -249,4 +249,4 @@ class Student(Term):
             for row in range(start + 1, min(start + at_once, len(squares))):
                 product *= np.add(squares[row : row + 1], width, out=factor)
             logs = logs + np.log(product, out=product)
-        return np.asarray(-(self.df + 1) / 2 * logs)
+        return as_array(-(self.df + 1) / 2 * logs)

@@ -29,6 +29,10 @@ def limit(most: int | None) -> int | None:
     return before
 
 
+def allowed() -> int:
+    return _most or cores()
+
+
 def ignore_arithmetic_warnings() -> None:
     """Infinities and NaNs are part of the arithmetic, and each answer is checked for them."""
     warnings.filterwarnings("ignore", ".* encountered", RuntimeWarning)
@@ -50,7 +54,7 @@ def sum_over_rows(part: Callable[[slice], "Array"], rows: int, rows_at_once: int
             total = total + part(block)
         return total
 
-    with ThreadPoolExecutor(min(_SHARES, _most or cores()), thread_name_prefix=__name__) as pool:
+    with ThreadPoolExecutor(min(_SHARES, allowed()), thread_name_prefix=__name__) as pool:
         try:
             return reduce(add, pool.map(share, range(_SHARES)))
         finally:

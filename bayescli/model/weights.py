@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayescli.model import rationals
-from bayescli.model.axes import Array
+from bayescli.model.axes import Array, Symbolic, as_array
 from bayescli.model.special import log_one_minus, log_rising
 
 Counts = NDArray[np.int64]
@@ -197,6 +197,8 @@ class Logs(Weights):
 
     def sum(self, axis: Along = -1) -> Self:
         data = self.data
+        if isinstance(data, Symbolic):
+            return type(self)(data.apply("logsumexp", data, axis))
         if isinstance(axis, int) and data.shape[axis] <= 16 and data.size <= 1 << 18:
             # One call, but its rounding errors grow with the length.
             return type(self)(np.logaddexp.reduce(data, axis, keepdims=True))
@@ -243,7 +245,7 @@ class Logs(Weights):
         return self.data
 
     def plain(self) -> Array:
-        return np.asarray(np.exp(self.data))
+        return as_array(np.exp(self.data))
 
 
 class Fractions(Weights):

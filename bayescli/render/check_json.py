@@ -30,5 +30,5 @@ def _problem(text: JsonText, result: Result) -> str:
 
 
 def _expectation(text: JsonText, verdict: Verdict) -> str:
-    members = {"query": verdict.query, "line": verdict.line, "passed": verdict.holds, "expected": verdict.expected}
+    members = {"query": verdict.query, "line": verdict.line, "passed": verdict.passed, "expected": verdict.expected}
     return f'{text.value(members)[:-1]}, "actual": {text.numbers(verdict.actual)[0]}}}'

@@ -11,7 +11,7 @@ from bayescli.render.terminal import visible
 
 def junit_xml(results: Sequence[Result]) -> bytes:
     counts = Counter(result.status for result in results)
-    totals = {"tests": len(results), "failures": counts["failed"], "errors": counts["error"]}
+    totals = {"tests": len(results), "failures": counts["failed"], "errors": counts["error"] + counts["inconclusive"]}
     attributes = {"name": "bayes check", **{name: str(count) for name, count in totals.items()}}
     suites = ElementTree.Element("testsuites", attributes)
     suite = ElementTree.SubElement(suites, "testsuite", attributes, skipped=str(counts["unchecked"]))
@@ -20,8 +20,12 @@ def junit_xml(results: Sequence[Result]) -> bytes:
         case = ElementTree.SubElement(suite, "testcase", classname="bayes", name=path, file=path)
         if result.error:
             _add(case, "error", [str(result.error), result.error.remedy])
-        elif result.status == "failed":
-            _add(case, "failure", [mismatch(verdict) for verdict in result.verdicts if not verdict.holds])
+        elif result.status in ("failed", "inconclusive"):
+            _add(
+                case,
+                "failure" if result.status == "failed" else "error",
+                [mismatch(verdict) for verdict in result.verdicts if not verdict.holds],
+            )
         elif result.status == "unchecked":
             _add(case, "skipped", ["evaluated, but it has no expectations"])
     ElementTree.indent(suites)

@@ -6,7 +6,7 @@ from bayescli.model.errors import counted
 from bayescli.render.belief_columns import belief_columns
 from bayescli.render.layout import GAP, Column, lay_out
 from bayescli.render.notes import count_notes, input_notes, note_lines, source_phrase, title_lines
-from bayescli.render.numbers import for_people
+from bayescli.render.numbers import answers_for_people
 from bayescli.render.terminal import Terminal
 
 _MOST_HYPOTHESES = 6
@@ -20,7 +20,7 @@ def write_groups(terminal: Terminal, heading: Heading, groups: Groups, digits: i
         answers = [
             Column(
                 terminal.text(query.text),
-                [*map(terminal.text, for_people(values, digits, query.kind in ("P", "evidence")))],
+                [terminal.text(terminal.glyphs(one)) for one in answers_for_people(values, digits, query.kind)],
             )
             for query, values in zip(heading.queries, rows.answers, strict=True)
         ]

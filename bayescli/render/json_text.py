@@ -55,7 +55,7 @@ class JsonText:
     ) -> Iterable[str]:
         members: dict[str, str] = {}
         columns: list[list[str]] = []
-        for axis, _, summary, forms in beliefs:
+        for axis, _, summary, forms, *_ in beliefs:
             if summary:
                 extra = (extras or {}).get(axis, {})
                 slots = {"mean": SLOT, "sd": SLOT, "median": SLOT, "interval": f"[{SLOT}, {SLOT}]", "mode": SLOT}

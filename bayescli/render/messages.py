@@ -2,7 +2,9 @@
 
 from bayescli.answers.expectations import Verdict
 from bayescli.model.errors import InputError, Place
-from bayescli.render.numbers import for_people, for_programs
+from bayescli.model.rough import error_of
+from bayescli.model.weights import Weights
+from bayescli.render.numbers import answers_for_people, for_people, for_programs
 from bayescli.render.terminal import Style, Terminal, width_of
 
 _CONTEXT = 30  # characters kept before the fault in a long line
@@ -21,7 +23,12 @@ def error_lines(terminal: Terminal, error: InputError) -> list[str]:
 
 
 def mismatch(verdict: Verdict) -> str:
-    return f"{verdict.query}: expected {verdict.expected}, got {_actual(verdict)}"
+    (last,) = [None] if isinstance(verdict.actual, Weights) else verdict.actual.tolist()[-1:]
+    actual = (
+        _actual(verdict) if not error_of(last) else answers_for_people(verdict.actual, None, "")[-1].replace("±", "+-")
+    )
+    doubt = "" if verdict.is_decided else ", which draws cannot decide"
+    return f"{verdict.query}: expected {verdict.expected}, got {actual}{doubt}"
 
 
 def _actual(verdict: Verdict) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from bayescli.answers.report import Heading, Inputs
+from bayescli.answers.report import Heading, Inputs, Sampling
 from bayescli.model.errors import counted, listed
 from bayescli.model.problem import Model
 from bayescli.render.terminal import Terminal
@@ -28,6 +28,19 @@ def note_lines(terminal: Terminal, notes: Iterable[str]) -> list[str]:
 
 def source_phrase(heading: Heading) -> str:
     return " from " + " and ".join(_SOURCES.get(name, name) for name in heading.sources) if heading.sources else ""
+
+
+def sampling_notes(sampling: Sampling | None) -> list[str]:
+    if sampling is None:
+        return []
+    seed, chains, draws, divergences, r_hat, bulk, tail = sampling
+    if divergences is None:
+        return [f"{chains * draws:,} draws straight from the priors, with seed {seed}."]
+    sizes = f"ESS at least {bulk:,.0f} (bulk) and {tail:,.0f} (tail)"
+    return [
+        f"{chains} chains of {draws:,} draws, with seed {seed}: R-hat at most {r_hat:.3f}, {sizes},"
+        f" {counted(divergences, 'divergence')}. Each number ends where its Monte Carlo error begins."
+    ]
 
 
 def input_notes(inputs: Inputs) -> list[str]:

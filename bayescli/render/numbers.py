@@ -10,6 +10,7 @@ import numpy as np
 
 from bayescli.answers.values import Values
 from bayescli.model.axes import to_decimals
+from bayescli.model.rough import Rough, error_of
 from bayescli.model.weights import Floats, Logs, Mask, Weights
 
 DEFAULT_DIGITS = 4
@@ -114,6 +115,8 @@ def value_for_people(value: Any, digits: int | None = None, spread: float = math
         return "undefined"
     if not isinstance(value, float) or math.isinf(value):
         return str(value)
+    if isinstance(value, Rough) and value.error and digits is None:
+        return earned(value, value.error)
     size = abs(value)
     is_vague = size >= 1e7 and spread >= 1e3 and not (value.is_integer() and size < 1e15)
     if is_vague or size >= 1e15 or 0 < size < 10.0 ** -(digits or DEFAULT_DIGITS):
@@ -129,13 +132,40 @@ def value_for_people(value: Any, digits: int | None = None, spread: float = math
     return text.rstrip("0").rstrip(".") if is_short and "." in text else text
 
 
+def earned(value: float, error: float) -> str:
+    """Down to the place of the error's first digit."""
+    if not math.isfinite(error):
+        return f"{value:.1g}"
+    place = math.floor(math.log10(error * 1.05))
+    if -7 < place < 7 and abs(value) < 1e15:
+        return f"{round(value, -place) + 0.0:.{max(0, -place)}f}"
+    return f"{round(value, -place):.{max(0, min(14, math.floor(math.log10(max(abs(value), error))) - place))}e}"
+
+
+def earned_digits(error: float, digits: int | None) -> int | None:
+    """For probabilities with this Monte Carlo error."""
+    return min(DEFAULT_DIGITS, max(1, -math.floor(math.log10(error * 1.05)))) if error and digits is None else digits
+
+
+def answers_for_people(values: Values, digits: int | None, kind: str) -> list[str]:
+    """With the Monte Carlo error of those that have one."""
+    texts = for_people(values, digits, kind in ("P", "evidence"))
+    for at, value in enumerate(() if isinstance(values, Weights) else values.tolist()):
+        if error := error_of(value):
+            texts[at] += f" ± {earned(error, error)}"
+            if kind == "P" and min(value, 1 - value) < error:  # it may not be 0 or 1, so it must not read so
+                bound = earned(value + (3 * error if value < 0.5 else -3 * error), error)
+                texts[at] = f"{'<' if value < 0.5 else '>'}{bound}"
+    return texts
+
+
 def _value_for_programs(value: Any, digits: int | None, as_json: bool) -> str:
     if isinstance(value, list):
         return f"[{', '.join(_value_for_programs(item, digits, as_json) for item in value)}]"
     if value is None or value != value:
         return "null" if as_json else ""
     if isinstance(value, float) and math.isfinite(value):
-        return repr(value + 0.0) if digits is None else _rounded(value, digits)
+        return repr(float(value) + 0.0) if digits is None else _rounded(float(value), digits)
     return json.dumps(str(value)) if as_json else str(value)
 
 

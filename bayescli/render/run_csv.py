@@ -69,7 +69,7 @@ class RunCsv:
 
 
 def _of_belief(belief: Belief, taken: set[str]) -> list[tuple[list[str], Values]]:
-    axis, weights, summary, _ = belief
+    axis, weights, summary, *_ = belief
     parts: list[tuple[list[str], Values]] = []
     if weights is not None and (summary is None or axis.size <= MOST_LISTED):
         names = cell_names((axis,), with_owner=True)

@@ -1,12 +1,17 @@
 """A run as JSON, or as JSON Lines."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from bayescli.answers.expectations import Verdict
 from bayescli.answers.report import Heading, Inputs, Report, Steps
 from bayescli.answers.values import Values, objects
 from bayescli.model.axes import Axis
+from bayescli.model.method import MCMC
+from bayescli.model.rough import error_of
 from bayescli.render.cell_names import cell_heading, cell_names
 from bayescli.render.json_text import SLOT, JsonText
 from bayescli.render.terminal import Terminal
@@ -55,12 +60,18 @@ class RunJson:
         for belief, estimate in zip(report.last.beliefs.each, report.estimates, strict=False):
             both = {"map": estimate.most_probable, "mle": estimate.most_likely}
             peaks[belief.axis] = {name: objects([None]) if value is None else value for name, value in both.items()}
+            if belief.health:
+                peaks[belief.axis] |= dict(zip(("r_hat", "ess_bulk", "ess_tail"), belief.health, strict=True))
         members, columns = self._members(report.last, peaks)
         members = self._framed(members, report.last.method, report.warnings) | self._ending(
             report.inputs, map(_verdict, report.verdicts)
         )
         if report.error:
             members["error"] = f"{report.error:.0e}"
+        if report.sampling:
+            members["sampling"] = self._json.constant(report.sampling._asdict())
+        if report.replicated:
+            members["replicated"] = self._json.constant([one._asdict() for one in report.replicated])
         if self._steps is not None:
             members["steps"] = SLOT
             columns.append([f"[{', '.join(self._steps)}]"])
@@ -101,6 +112,9 @@ class RunJson:
             text.summaries(steps.beliefs.each, rows, peaks),
             *map(text.numbers, steps.answers),
         ]
+        if steps.method == MCMC:
+            members["mc_errors"] = SLOT
+            columns.append([text.value(_errors(self._heading, steps, row)) for row in range(rows)])
         return members, columns
 
     def _framed(self, members: dict[str, str], method: str, warnings: Sequence[str]) -> dict[str, str]:
@@ -111,4 +125,16 @@ class RunJson:
 
 
 def _verdict(verdict: Verdict) -> dict[str, object]:
-    return {"query": verdict.query, "expected": verdict.expected, "passed": verdict.holds}
+    return {"query": verdict.query, "expected": verdict.expected, "passed": verdict.passed}
+
+
+def _errors(heading: Heading, steps: Steps, row: int) -> dict[str, float]:
+    """Of each mean and each query, under the query's text."""
+    named = {f"mean({one.axis.name})": one.summary.mean for one in steps.beliefs.each if one.summary}
+    named |= {
+        query.text: one
+        for query, one in zip(heading.queries, steps.answers, strict=True)
+        if isinstance(one, np.ndarray)
+    }
+    errors = {name: error_of(values[row]) for name, values in named.items()}
+    return {name: error for name, error in errors.items() if error is not None and math.isfinite(error)}

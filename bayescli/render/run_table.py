@@ -9,8 +9,8 @@ from bayescli.model.errors import counted, listed
 from bayescli.parse.vocabulary import Vocabulary
 from bayescli.render.cell_names import cell_heading, cell_names
 from bayescli.render.layout import GAP, Column, lay_out, left
-from bayescli.render.notes import count_notes, input_notes, note_lines, source_phrase, title_lines
-from bayescli.render.numbers import for_people
+from bayescli.render.notes import count_notes, input_notes, note_lines, sampling_notes, source_phrase, title_lines
+from bayescli.render.numbers import answers_for_people, for_people
 from bayescli.render.terminal import Terminal, width_of
 
 _MOST_COUNTS = 12
@@ -65,7 +65,12 @@ class RunTable:
             from bayescli.render.estimates import estimate_sections
 
             sections += estimate_sections(self._terminal, report, self._digits)
-        sections += [self._answers(report), self._notes(report, ends_in_table)]
+        sections.append(self._answers(report))
+        if report.replicated:
+            from bayescli.render.replication import replication_lines
+
+            sections.append(replication_lines(self._terminal, report.replicated, self._digits))
+        sections += [self._notes(report, ends_in_table)]
         lines = [line for section in sections if section for line in ["", *section]]
         self._terminal.write(lines if self._last_shown else title_lines(self._terminal, self._heading) + lines[1:])
 
@@ -130,7 +135,7 @@ class RunTable:
         width = max(map(width_of, texts), default=0)
         lines = []
         for text, query, values in zip(texts, self._heading.queries, report.last.answers, strict=True):
-            number = terminal.text(for_people(values, self._digits, query.kind in ("P", "evidence"))[0])
+            number = terminal.text(terminal.glyphs(answers_for_people(values, self._digits, query.kind)[0]))
             fits = width + len(GAP) + len(number) <= terminal.width
             lead = left(text, width) + GAP if fits else f"{text}\n{GAP}"
             lines.append(lead + terminal.styled(number, "bold"))
@@ -140,6 +145,7 @@ class RunTable:
         count, heading = int(report.last.observations[0]), self._heading
         model, error = heading.problem.model, f", with an error of about {report.error:.0e}" * bool(report.error)
         notes = [f"{counted(count, 'observation')}{source_phrase(heading)}; method: {report.last.method}{error}."]
+        notes += sampling_notes(report.sampling)
         if ends_in_table and report.last.numbers[0] > 1:
             notes.append(f"Evidence of all of them: {for_people(report.last.evidence, self._digits)[0]}.")
         if not count and (spellings := Vocabulary(model.variables).spellings()):

@@ -49,20 +49,25 @@ def _atoms(draws: Floats) -> list[float]:
     return list(values[counts > max(3, len(draws) / 200)].tolist())
 
 
+def reaching(query: Query, engine: Enumeration, posterior: Posterior) -> Posterior:
+    """With any members of a `for` that only the query names."""
+    formulas = [formula for formula in (*query.subjects, query.condition) if formula]
+    names = {field.name for formula in formulas for field in formula.fields}
+    for variable in reversed(engine.model.variables) if names else ():
+        if variable.name in names or any(
+            need.name == variable.name for one in engine.model.variables for need in one.needs
+        ):
+            formulas.append(variable.law)
+    axes = (axis for formula in formulas for axis in engine.unknowns.bind(formula, query.covariates).axes)
+    return posterior.including(axes)
+
+
 class ContinuousQuestion(Question):
     aim, enough = 1e-6, 3e-5
 
     def __init__(self, query: Query, engine: Enumeration, posterior: Posterior, exact: bool) -> None:
-        formulas = [formula for formula in (*query.subjects, query.condition) if formula]
-        names = {field.name for formula in formulas for field in formula.fields}
-        for variable in reversed(engine.model.variables) if names else ():
-            if variable.name in names or any(
-                need.name == variable.name for one in engine.model.variables for need in one.needs
-            ):
-                formulas.append(variable.law)
-        axes = (axis for formula in formulas for axis in engine.unknowns.bind(formula, query.covariates).axes)
         self._is_repeated = False  # whether the same integral is about to be taken many times
-        super().__init__(query, engine, posterior.including(axes), exact)
+        super().__init__(query, engine, reaching(query, engine, posterior), exact)
 
     @property
     def _solution(self) -> Solution:

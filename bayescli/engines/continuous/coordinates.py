@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bayescli.model.axes import Array, Axis, Interval
+from bayescli.model.axes import Array, Axis, Interval, as_array
 from bayescli.model.cells import Cells
 from bayescli.model.special import log_logistic
 from bayescli.model.weights import Floats
@@ -61,7 +61,7 @@ class Coordinate(NamedTuple):
         """Of the value against the position. It is worked out from the rounded value, as the density there is."""
         low, high = self
         logs = (np.log(x - low) if low > -math.inf else 0.0) + (np.log(high - x) if high < math.inf else 0.0) + 0 * x
-        return np.asarray(logs - (math.log(high - low) if math.isfinite(high - low) else 0.0))
+        return as_array(logs - (math.log(high - low) if math.isfinite(high - low) else 0.0))
 
     def limits(self, decades: float) -> tuple[float, float]:
         """The positions of values that are so many powers of ten from 1, or as near to an end as can be told."""

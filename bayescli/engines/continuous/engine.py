@@ -23,6 +23,7 @@ from bayescli.engines.sums import stale_error
 from bayescli.model.axes import Array, Axes, Axis
 from bayescli.model.distributions import IrrationalError
 from bayescli.model.errors import InputError, quoted
+from bayescli.model.method import ANY_METHOD, Method
 from bayescli.model.problem import Fact, Model
 from bayescli.model.queries import Given
 from bayescli.model.running import Running
@@ -58,11 +59,16 @@ class MixedPosterior(Posterior):
     @property
     def error(self) -> float:
         last = self.solutions[-1]
-        return max((block.error for block in last.blocks if not block.is_closed), default=0.0) if last.is_sound else 0.0
+        blocks = last.blocks if last.is_sound and not last.is_sampled else ()
+        return max((block.error for block in blocks if not block.is_closed), default=0.0)
 
     @property
     def is_closed(self) -> bool:
-        return all(block.is_closed for block in self.solutions[-1].blocks)
+        return not self.is_sampled and all(block.is_closed for block in self.solutions[-1].blocks)
+
+    @property
+    def is_sampled(self) -> bool:
+        return self.solutions[-1].is_sampled
 
     @cached_property
     def axes(self) -> Axes:
@@ -70,10 +76,13 @@ class MixedPosterior(Posterior):
 
     @cached_property
     def evidence(self) -> Weights:
-        """Undefined under an improper prior."""
+        """Undefined under an improper prior, or from draws."""
         one = numbers_for(self.unknowns.network.exact).ones(1)
         return one.join(
-            [own.mass if own.is_sound and own.has_proper_prior else one.valid(False) for own in self.solutions]
+            [
+                own.mass if not own.is_sampled and own.is_sound and own.has_proper_prior else one.valid(False)
+                for own in self.solutions
+            ]
         )
 
     @property
@@ -103,13 +112,13 @@ def solutions_of(posterior: Posterior) -> Sequence[Solution]:
 
 
 class Mixed(Enumeration):
-    def __init__(self, model: Model, exact: bool = False, method: str = "") -> None:
+    def __init__(self, model: Model, exact: bool = False, method: Method = ANY_METHOD) -> None:
         super().__init__(model, exact)
         if urn := next(
             (one for one in model.variables if one.is_urn and any(a.is_continuous for a in one.law.axes)), None
         ):
             raise InputError("an urn's counts cannot be continuous", urn.place, "give its parameters `values`")
-        self.prior = MixedPosterior([Solution(Methods(self.unknowns, exact, method), self.prior, {})])
+        self.prior = MixedPosterior([Solution(Methods(self, method), self.prior, {})])
         dirichlets = (one for one in model.parameters if getattr(one.prior, "op", "") == "dirichlet")
         self.simplexes = {axis: parameter.axes for parameter in dirichlets for axis in parameter.axes}
         self._forms: dict[Fact, Form | None] = {}

@@ -14,7 +14,7 @@ import numpy as np
 from bayescli.data.statistics import Statistics, triangle
 from bayescli.engines.continuous.linear import Linear, factored, linear
 from bayescli.engines.likelihoods import Likelihoods
-from bayescli.model.axes import Array, Axes, Axis
+from bayescli.model.axes import Array, Axes, Axis, as_array
 from bayescli.model.cells import Cells
 from bayescli.model.formula import ONE, ZERO, Formula, call, number
 from bayescli.model.labels import label_key
@@ -102,11 +102,17 @@ class NormalForm(NamedTuple):
         return Statistics(np.array([constant, counts.sum()]), triangle(design))
 
     def log_at(self, statistics: Statistics, cells: Cells) -> Floats:
-        (constant, count), rows, scale = statistics.sums, statistics.triangle, cells.value(self.scale)
-        assert rows is not None
-        residuals = rows[:, -1:] - sum(rows[:, [at]] * cells.positions[axis] for at, axis in enumerate(self.axes))
-        logs = constant - count * np.log(scale) - np.square(residuals / scale).sum(0) / 2
-        return np.where(scale == 0, -np.inf, logs)
+        assert statistics.triangle is not None
+        logs = self.log_front(statistics.sums, cells) + self.log_fit(statistics.triangle.T[..., None], cells).sum(0)
+        return np.where(cells.value(self.scale) == 0, -np.inf, logs)
+
+    def log_front(self, sums: Floats, cells: Cells) -> Floats:
+        return as_array(sums[0] - sums[1] * np.log(cells.value(self.scale)))
+
+    def log_fit(self, columns: Floats, cells: Cells) -> Floats:
+        """For each row of the triangle."""
+        residuals = columns[-1] - sum(columns[at] * cells.positions[axis] for at, axis in enumerate(self.axes))
+        return as_array(np.square(residuals / cells.value(self.scale)) / -2)
 
 
 Form = PowerForm | NormalForm

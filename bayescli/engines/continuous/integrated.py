@@ -16,7 +16,7 @@ from bayescli.engines.continuous.search import Search
 from bayescli.engines.continuous.terms import Seen, log_product
 from bayescli.model import limits
 from bayescli.model.axes import Axes, Axis, cell_count, in_order
-from bayescli.model.errors import UntrustedError, listed
+from bayescli.model.errors import BeyondQuadratureError, listed
 from bayescli.model.formula import Formula
 from bayescli.model.problem import Evidence
 from bayescli.model.weights import Floats, Logs, Weights
@@ -46,7 +46,7 @@ def integral_over(
         names = listed([axis.name for axis in (*axes, *parents)])
         cause = f"integrating over {names} goes past the limit of {limits.QUADRATURE_POINTS:,} points"
         cause += f", or {limits.QUADRATURE_WORK:,} points times distinct observations"
-        raise UntrustedError(cause, None, "use fewer values of the discrete unknowns, or round the observations")
+        raise BeyondQuadratureError(cause)
 
     def guesses(random: Generator, given: Spots, count: int) -> Spots:
         spots, marks = dict(given), _landmarks(seen, random)

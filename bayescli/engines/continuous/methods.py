@@ -9,20 +9,20 @@ from bayescli.engines.continuous.priors import Prior
 from bayescli.engines.continuous.regression import Regression, linear_weights
 from bayescli.engines.continuous.simplex import OnSimplex
 from bayescli.engines.continuous.terms import Seen
-from bayescli.engines.unknowns import Unknowns
+from bayescli.engines.enumeration import Enumeration
 from bayescli.model import limits
 from bayescli.model.axes import Axes, Axis
 from bayescli.model.distributions import IrrationalError
-from bayescli.model.errors import InputError, UntrustedError, listed
+from bayescli.model.errors import BeyondQuadratureError, InputError, listed
+from bayescli.model.method import Method
 
 
 class Methods:
-    """`wanted` is the method that the user has asked for, if any."""
-
-    def __init__(self, unknowns: Unknowns, exact: bool, wanted: str) -> None:
-        self._unknowns = unknowns
-        self._exact = exact
-        self._wanted = wanted
+    def __init__(self, engine: Enumeration, wanted: Method) -> None:
+        self.engine, self.wanted = engine, wanted
+        self._unknowns = engine.unknowns
+        self._exact = engine.is_exact
+        self._wanted = wanted.name
         self._priors: dict[Axis, Prior | None] = {}
         # One more observation leaves all blocks but one as they were.
         self._latest: dict[Axes, tuple[list[Seen], Block]] = {}
@@ -81,17 +81,18 @@ class Methods:
         weights = () if simplexes else weights
         if len(weights) > limits.WEIGHTS:
             cause = f"{names} are linked in one regression, past the limit of {limits.WEIGHTS:,} weights"
-            raise InputError(cause, place, "is a `for` naming an identifier? To keep groups apart, use --by")
+            raise BeyondQuadratureError(cause, place)
         if block is None and (count := len(axes) - len(weights) - len(simplexes)) > limits.QUADRATURE_UNKNOWNS:
             names = listed([axis.name for axis in axes if axis not in weights])
             cause = f"{names} are {count} linked continuous unknowns"
             cause += f", past the limit of {limits.QUADRATURE_UNKNOWNS} for quadrature"
-            remedy = "give some of them `values`; weights do not count if a Normal's mean multiplies them only by data"
-            raise UntrustedError(cause, place, remedy)
+            raise BeyondQuadratureError(cause, place)
         if block is None:
             block = (
                 Regression(weights, priors, seen) if weights else (OnSimplex if simplexes else Integrated)(priors, seen)
             )
+        if isinstance(block, Regression) and not block.is_closed:
+            block.integral  # noqa: B018 - it refuses what is past a limit
         fits = {CLOSED_FORM: block.is_closed, REGRESSION: bool(weights)}
         if seen and not fits.get(self._wanted, True):
             cause = f"the method {self._wanted!r} does not apply to {names}"

@@ -14,9 +14,9 @@ from bayescli.engines.continuous.nesting import Cut, Dimension, Nest
 from bayescli.engines.continuous.search import Search
 from bayescli.engines.faults import formula_fault, invalid_at
 from bayescli.engines.unknowns import prior_weights
-from bayescli.model.axes import Axes, Axis, Interval, in_order
+from bayescli.model.axes import Axes, Axis, Interval, Symbolic, as_array, in_order
 from bayescli.model.cells import Cells
-from bayescli.model.errors import InputError
+from bayescli.model.errors import InputError, UntrustedError
 from bayescli.model.formula import Formula, call, value_of
 from bayescli.model.solving import cuts
 from bayescli.model.weights import Floats
@@ -53,12 +53,14 @@ class Prior:
             return np.full(1, -math.log(self._span) if self.is_proper else 0.0)
         logs = prior_weights(axis, formula, cells, value_of(axis)).data
         if not axis.is_continuous:  # the network has equal priors for it, which these replace
-            every = Cells({**cells.positions, axis: np.arange(axis.size)[:, None]})
-            total = prior_weights(axis, formula, every, value_of(axis)).broadcast(every.shape).sum(0).data
-            return np.asarray(np.where(total > -np.inf, logs - total, total) + math.log(axis.size))
+            every = Cells({**cells.positions, axis: np.arange(axis.size).reshape(-1, *[1] * len(cells.shape))})
+            total = prior_weights(axis, formula, every, value_of(axis)).broadcast(every.shape).sum(0).data[0]
+            return as_array(np.where(total > -np.inf, logs - total, total) + math.log(axis.size))
         if self.family:
             low, high = (np.array([end]) for end in Coordinate.of(axis))
             total = cells.family(formula).between(low, high, "[]").data if self.is_cut else np.zeros(1)
+        elif any(isinstance(cells.positions[parent], Symbolic) for parent in self.parents):
+            total = self._tabled_total(cells)
         else:
             total = self._log_total({parent: cells.positions[parent].ravel() for parent in self.parents})
         return np.where((logs == -np.inf) | (total == -np.inf), -np.inf, logs - total)
@@ -81,6 +83,26 @@ class Prior:
             return Cells(spots).family(self.formula).draw(random, (count,))
         low, high = Coordinate.of(self.axis)
         return random.uniform(low, high, count) if math.isfinite(self._span) else np.full(count, np.nan)
+
+    def _tabled_total(self, cells: Cells) -> Floats:
+        """For the sampler, which cannot wait for an integral at each step."""
+        assert self.formula is not None
+        typical = {
+            one: Coordinate.of(one).value(np.array([-0.7, 0.1, 0.9])) for one in self.parents if one.is_continuous
+        }
+        if len(typical) == len(self.parents):
+            self._integrated(typical)
+        if self._is_endless:
+            return np.zeros(1)
+        if len(self.parents) > 1:
+            cause = "this prior would have to be normalised for each value of several unknowns, at every draw"
+            raise UntrustedError(cause, self.formula.place, "write it as a family, such as Gamma(a, b)")
+        (parent,), places = self.parents, np.linspace(-4, 4, 8001)
+        coordinate = Coordinate.of(parent)
+        places = places * (5 if coordinate.is_free else 1)
+        totals = self._log_total({parent: coordinate.value(np.sinh(places))})
+        here, is_known = np.arcsinh(coordinate.position(cells.positions[parent])), np.isfinite(totals)
+        return as_array(np.interp(here, places[is_known], totals[is_known]))
 
     def _log_total(self, parents: Spots) -> Floats:
         """Of a formula, for each value of its parents."""
@@ -113,7 +135,7 @@ class Prior:
         totals = nest.totals(taken(parents, firsts), np.full((len(distinct), 1), -np.inf)).logs[:, 0]
         if self._is_endless is None:  # the first parents are typical ones; far out, a total may only seem endless
             self._is_endless = bool((totals == np.inf).mean() > 0.5)
-        return np.zeros(1) if self._is_endless else np.asarray(totals[which.ravel()])
+        return np.zeros(1) if self._is_endless else as_array(totals[which.ravel()])
 
     @cached_property
     def _own_total(self) -> Floats:

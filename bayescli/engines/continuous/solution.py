@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, reduce
 from operator import mul
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,10 +15,14 @@ from bayescli.engines.continuous.priors import Prior
 from bayescli.engines.continuous.terms import Seen
 from bayescli.engines.posterior import Posterior
 from bayescli.model.axes import Array, Axes, Axis
-from bayescli.model.errors import InputError, UntrustedError
+from bayescli.model.errors import BeyondQuadratureError, InputError, UntrustedError
+from bayescli.model.method import MCMC
 from bayescli.model.problem import Fact
 from bayescli.model.running import Running
 from bayescli.model.weights import Floats, Logs, Weights
+
+if TYPE_CHECKING:
+    from bayescli.engines.sampling.chains import Chains
 
 
 class Solution:
@@ -40,7 +45,34 @@ class Solution:
 
     def including(self, axes: Iterable[Axis]) -> "Solution":
         missing = sorted(set(axes).difference(self.axes), key=lambda axis: axis.rank)
-        return Solution(self._methods, self.discrete, self.seen, [*self.extra, *missing]) if missing else self
+        if not missing or self.is_sampled:  # chains draw any other unknown when it is asked for
+            return self
+        return Solution(self._methods, self.discrete, self.seen, [*self.extra, *missing])
+
+    @cached_property
+    def is_sampled(self) -> bool:
+        """If any block is beyond the exact methods, the whole problem is."""
+        try:
+            return self._methods.wanted.name == MCMC or self.blocks is None
+        except BeyondQuadratureError:
+            if self._methods.wanted.name:
+                raise
+            return True
+
+    @property
+    def chains(self) -> "Chains":
+        if isinstance(self._chains, InputError):
+            raise self._chains
+        return self._chains
+
+    @cached_property
+    def _chains(self) -> "Chains | InputError":
+        from bayescli.engines.sampling.chains import Chains
+
+        try:
+            return Chains(self._methods, self.axes, self.discrete, list(self.seen.values()))
+        except InputError as error:  # it would take as long to find again
+            return error
 
     @cached_property
     def axes(self) -> Axes:
@@ -62,6 +94,8 @@ class Solution:
 
     @property
     def method(self) -> str:
+        if self.is_sampled:
+            return MCMC
         used = {block.method for block in self.blocks}
         return next((name for name in (QUADRATURE, REGRESSION) if name in used), CLOSED_FORM)
 
@@ -70,13 +104,15 @@ class Solution:
         return all(prior.is_proper for prior in self._priors)
 
     def is_possible(self) -> bool:
-        return (not self.discrete.likelihoods or bool(self.discrete.is_possible()[0])) and all(
-            block.is_possible() for block in self.blocks
-        )
+        is_allowed = not self.discrete.likelihoods or bool(self.discrete.is_possible()[0])
+        return is_allowed and (self.is_sampled or all(block.is_possible() for block in self.blocks))
 
     @cached_property
     def posterior(self) -> Posterior:
         """Of the discrete unknowns."""
+        if self.is_sampled:
+            remedy = "ask `bayes run` a query, or take draws with `bayes sample`"
+            raise InputError("this needs exact probabilities, and this problem has to be sampled", None, remedy)
         posterior = self._with([(block, block.masses) for block in self.blocks])
         if not (posterior.is_possible()[0] and all(block.masses.is_positive().any() for block in self.blocks)):
             remedy = "check them against the ranges of the priors; or give a prior that is near where they allow"
@@ -85,14 +121,16 @@ class Solution:
 
     @cached_property
     def mass(self) -> Weights:
-        """[1]: the evidence, but that an improper prior is taken as it is written."""
+        """[1]: the evidence, but that an improper prior is taken as it is written. Draws give none."""
+        if self.is_sampled and self.chains:
+            return Logs(np.full(1, np.nan))
         return reduce(mul, (block.masses for block in self.blocks if not block.parents), self.posterior.evidence)
 
     @cached_property
     def is_sound(self) -> bool:
         """A step on the way may be improper, though the last must not be."""
         try:
-            return bool(self.mass.is_positive()[0])
+            return bool(self.mass.is_positive()[0]) or self.is_sampled
         except UntrustedError:
             return False
 

@@ -88,15 +88,21 @@ class Seen:
             return None
         return self._likelihoods.fault(self.fact, self.formula, cell, numbers)
 
+    def edges(self, law: Formula) -> list[Formula]:
+        """That the ends of the law's support, if it has any that move, lie beyond what was seen."""
+        has_ends = len(law.args) > 1 and (law.op == "density" or (law.op == "family" and law.value.name == "Uniform"))
+        if not has_ends or not (own := self._likelihoods.with_numbers(self.fact, Cells({}), self.sample)[0]):
+            return []
+        lowest, highest = number(float(own[-1].min())), number(float(own[0].max()))
+        return [call("<", law.args[-2], lowest), call(">", law.args[-1], highest)]
+
     def cuts(self, axis: Axis) -> Iterator[Cut]:
         own, cells = self._likelihoods.with_numbers(self.fact, Cells({}, shape=(1, 1)), self.sample)
         fields = dict(cells.fields)
         conditions = [self.formula]
         for law in self.formula.cases() if own else ():
             fields |= {law.value[0]: own[0]} if law.op == "density" else {}
-            if law.op == "density" or (law.op == "family" and law.value.name == "Uniform"):
-                ends = zip(law.args[-2:], (own[-1].min(), own[0].max()), strict=False) if len(law.args) > 1 else ()
-                conditions += [call("<", end, number(float(value))) for end, value in ends]
+            conditions += self.edges(law)
         for cut in (cut for condition in conditions for cut in cuts(condition, axis)[0]):
             if not cut.fields:
                 yield Cut(cut)

@@ -1,0 +1,1 @@
+"""Answers from draws, each with its Monte Carlo error."""

@@ -1,0 +1,143 @@
+"""The density as a function that can be probed: for starts, peaks, curvature, and the coordinates that suit it."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.random import Generator
+
+from bayescli.engines.sampling.ascent import climbed
+from bayescli.engines.sampling.density import Density
+from bayescli.engines.sampling.layers import Layer
+from bayescli.engines.sampling.metric import Metric
+from bayescli.engines.sampling.programs import Programs
+from bayescli.model.axes import Array
+from bayescli.model.weights import Floats
+
+_STARTS = 8
+_MOST_TRIES = 400
+_MOST_ROUNDS = 12
+_STEPS_A_ROUND = 60
+_NEGLIGIBLE_PEAK = 7.0  # below the highest, in logs
+_FEW_MEMBERS = 32
+_NUDGE = 1e-3
+_DENSE_UP_TO, _MOST_DIRECTIONS, _FEWEST_DIRECTIONS = 40, 150, 8
+
+
+class Landscape:
+    def __init__(self, density: Density, random: Generator) -> None:
+        self._density, self._random, self._size = density, random, (size := density.size)
+        self._hierarchical = [layer for layer in density.layers if layer.is_hierarchical]
+        self.inputs = {"precision": np.zeros(size), "pull": np.zeros(size), "priors": np.ones(len(density.layers))}
+        self.inputs |= {"slope": np.ones(1), "wall": np.full(1, -np.inf)}
+        # As many directions as cost no more than the density itself.
+        rank = np.clip(density.graph.cost // (2 * size), _FEWEST_DIRECTIONS, _MOST_DIRECTIONS)
+        self.metric = Metric.unit(size, size if size <= _DENSE_UP_TO else min(size, int(rank)))
+        self.programs = Programs(density.graph, self.inputs, tuple(self.metric))
+
+    def at(self, z: Floats, **changed: Array) -> dict[str, Array]:
+        return self.programs.evaluate(z, self.inputs | changed)
+
+    def is_usable(self, z: Floats) -> bool:
+        found = self.at(z)
+        return bool(np.isfinite(found["log_density"]) and np.isfinite(found["gradient"]).all())
+
+    def starts(self, on_fault: Callable[[Floats], None]) -> list[Floats]:
+        """In turn as wide as the priors, and near 0 on each unknown's line. `on_fault` gets values of no density."""
+        starts: list[Floats] = []
+        for attempt in range(_MOST_TRIES):
+            z = self._random.uniform(-2, 2, self._size) * (1, 1, 1, 1, 0.3, 0.3, 0.03, 4)[attempt // 2 % 8]
+            z = self._coordinates_of(z) if attempt % 2 else z
+            found = self.at(z)
+            if np.isnan(found["log_density"]) and attempt < 2 * _STARTS:
+                on_fault(found["values"])
+            if np.isfinite(found["log_density"]) and np.isfinite(found["gradient"]).all():
+                starts.append(z)
+            if len(starts) == _STARTS:
+                break
+        return starts
+
+    def peaks(self, points: list[Floats]) -> list[Floats]:
+        """The different ones that matter, the highest first. The metric is left fitted to that one."""
+        best = -math.inf
+        for _ in range(_MOST_ROUNDS):
+            climbs = sorted((self.climb(z, _STEPS_A_ROUND, 0.01) for z in points), key=lambda climb: -climb[1])
+            points, heights = [climb[0] for climb in climbs], [climb[1] for climb in climbs]
+            points = self.recentred(points, points[:1])
+            self._probe(points[0], 0.01)
+            positions = self.metric.positions(np.array(points))
+            new = [at for at, own in enumerate(positions) if (np.abs(positions[:at] - own).max(1) > 1).all()]
+            points, heights = [points[at] for at in new], [heights[at] for at in new]
+            is_settled = (
+                all(climb[2] or climb[1] < heights[0] - 100 for climb in climbs) and abs(heights[0] - best) < 0.5
+            )
+            best = heights[0]
+            if is_settled:
+                break
+        self._probe(points[0], 1.0)
+        return [z for z, height in zip(points, heights, strict=True) if height >= best - _NEGLIGIBLE_PEAK]
+
+    def climb(self, z: Floats, most_steps: int, enough: float, **changed: Array) -> tuple[Floats, float, bool]:
+        metric = self.metric._replace(origin=z)
+
+        def height_at(position: Floats) -> tuple[float, Floats]:
+            found = self.at(metric.coordinates(position), **changed)
+            height, slope = float(found["log_density"]), metric.slope_by_position(found["gradient"])
+            return height if height < math.inf and np.isfinite(slope).all() else -math.inf, slope
+
+        position, height, is_top = climbed(height_at, np.zeros(self._size), most_steps, enough)
+        return metric.coordinates(position), height, is_top
+
+    def recentred(self, points: Sequence[Floats], probes: Sequence[Floats]) -> list[Floats]:
+        """Estimates at the probes what the data say of each member of a hierarchy. That changes the coordinates, and
+        the points are returned in the new ones."""
+        if not self._hierarchical:
+            return list(points)
+        lines, probed = ([self._line(z) for z in own] for own in (points, probes))
+        for layer in reversed(self._hierarchical):
+            each = [self._data_term(layer, self._coordinates_of(line)) for line in probed]
+            precision, pull = np.mean(each, axis=0)
+            is_usable = (precision > 0) & np.isfinite(precision + pull)
+            for name, values in (("precision", precision), ("pull", pull)):
+                self.inputs[name] = self.inputs[name].copy()
+                self.inputs[name][layer.span] = np.where(is_usable, values, 0)
+        return list(map(self._coordinates_of, lines))
+
+    def _line(self, z: Floats) -> Floats:
+        found = self.at(z)
+        return np.asarray(found["centres"] + found["widths"] * z)
+
+    def _coordinates_of(self, line: Floats) -> Floats:
+        """From positions on the whole line. A layer's centre depends on the layers before it."""
+        z = np.zeros(self._size)
+        for _ in range(1 + len(self._hierarchical)):
+            found = self.at(z)
+            z = np.nan_to_num((line - found["centres"]) / found["widths"])
+        return z
+
+    def _data_term(self, layer: Layer, z: Floats) -> Floats:
+        """The precision and the pull, by differences of the gradient without the layer's own prior."""
+        priors, span = self.inputs["priors"] * [one is not layer for one in self._density.layers], layer.span
+        found = self.at(z, priors=priors)
+        nudges = np.eye(layer.size) if layer.size <= _FEW_MEMBERS else self._random.choice([-1.0, 1.0], (2, layer.size))
+        bends = np.zeros(layer.size)
+        for nudge in nudges:
+            moved = z.copy()
+            moved[span] += _NUDGE * nudge
+            bends += nudge * (found["gradient"] - self.at(moved, priors=priors)["gradient"])[span] / _NUDGE
+        width = found["widths"][span]
+        precision = bends / np.square(nudges).sum(0) / np.square(width)
+        line = found["centres"][span] + width * z[span]
+        return np.array([precision, precision * line + found["gradient"][span] / width])
+
+    def _probe(self, z: Floats, distance: float) -> None:
+        rank = len(self.metric.stretches)
+        count = self._size + 8 if rank == self._size else 3 * rank + 8
+        points = self.metric._replace(origin=z).coordinates(distance * self._random.normal(size=(count, self._size)))
+        found = [self.at(point) for point in points]
+        gradients = np.array([one["gradient"] for one in found])
+        is_usable = np.isfinite(gradients).all(1) & np.isfinite([one["log_density"] for one in found])
+        if 2 * is_usable.sum() > count:
+            self.metric = self.metric.refitted(points[None, is_usable], gradients[None, is_usable])
+        else:
+            self.metric = self.metric._replace(scales=self.metric.scales / 10)
