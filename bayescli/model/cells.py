@@ -119,6 +119,8 @@ class Cells:
             case "table":
                 found = formula.value[tuple(map(self.index, args))] if args else formula.value.reshape(1)
                 return self.from_whole(found) if found.dtype.kind in "bi" else found if self.exact else floats(found)
+            case "logistic" if isinstance(z := self.value(args[0]), Symbolic):
+                return as_array(z.apply("logistic", z))
             case "+" | "*" | "sum" | "prod" | "pdf" | "cdf" | "sf" if formula.is_wide and not self.exact:
                 signed = self.signed(formula)
                 if op in ("+", "*") and isinstance(signed.is_negative, Symbolic):  # a gradient needs no signs apart
@@ -276,7 +278,10 @@ class Cells:
             case "*":
                 return reduce(Signed.times, sorted(map(self.signed, args), key=lambda factor: factor.log.size))
             case "+" if formula.is_wide:
-                return reduce(Signed.plus, map(self.signed, args))
+                parts = list(map(self.signed, args))
+                if self._is_symbolic(formula) and any(part.is_negative is not False for part in parts):
+                    return Signed.of(reduce(add, map(self.value, args)))  # a difference in logs has a costly gradient
+                return reduce(Signed.plus, parts)
             case "neg":
                 return self.signed(args[0]).negated()
             case "abs":

@@ -26,6 +26,8 @@ def climbed(
             move = move / 4
         else:
             return point, height, True
+        while trial[1] @ move > 0.9 * (slope @ move) and (further := height_at(point + 4 * move))[0] > trial[0]:
+            move, trial = 4 * move, further
         if move @ (bend := slope - trial[1]) > 0:
             history.append((move, bend))
         small_gains = small_gains + 1 if trial[0] - height < enough else 0

@@ -19,13 +19,14 @@ from bayescli.engines.sampling.layers import Layer, layers_of
 from bayescli.engines.sampling.reach import HUGE, Reach
 from bayescli.engines.sampling.templates import template
 from bayescli.engines.sampling.tracing import UntraceableError, unknown
-from bayescli.model.axes import Array, Axis
+from bayescli.model.axes import Array, Axis, in_order
 from bayescli.model.cells import Cells
 from bayescli.model.errors import UntrustedError
 from bayescli.model.formula import COMPARISONS, Formula
 from bayescli.model.problem import Evidence, Reading
 
 _Members = Sequence[Sequence[Axis]]
+_STEPS = (*COMPARISONS, "floor", "ceil", "round", "mod")
 
 
 class Density:
@@ -55,7 +56,9 @@ class Density:
         self._add_discrete_priors([prior for prior in priors if not prior.axis.is_continuous])
         self._add_tables(tables)
         self._add_seen([one for one in seen if one not in bounds.met])
-        self.has_walls = bool(self._walls)
+        steps = (node for one in seen if one not in bounds.met for node in one.formula.walk() if node.op in _STEPS)
+        # The density jumps as these unknowns move, and no gradient shows it.
+        self.jumping = list(dict.fromkeys(axis for node in steps for axis in in_order(node.axes) if axis.is_continuous))
         outputs["outside"] = sum(self._walls, np.zeros(()))
         if not self.discrete.is_empty:
             log_total, cells = self.discrete.summed()

@@ -153,7 +153,7 @@ class Fit:
             cause = f"{counted(self.divergences, 'draw')} of {CHAINS * self.length:,} diverged, even with small steps"
             remedy = "the posterior has a sharp edge or a narrow neck: give scales and shapes firmer priors"
             raise UnconvergedError(
-                f"{cause}, so the chains may have missed part of the posterior", None, remedy + self._if_improper
+                f"{cause}, so the chains may have missed part of the posterior", None, remedy + self._suspects
             )
         if any(one["outside"].any() for one in self._records):
             remedy = "check the constraint; or write it as a bound, with one unknown alone on a side"
@@ -173,6 +173,7 @@ class Fit:
         if not np.isfinite(self._by_axis).all():
             raise self._unconverged()
         self.health = Health(*map(np.concatenate, zip(*in_threads(health, pieces(self._by_axis)), strict=True)))
+        self.health.r_hat[(np.ptp(self._by_axis, axis=2) == 0).any(1)] = np.inf  # a chain that never moved
 
     def _digest(self, records: Records, random: Generator) -> Records:
         """The logs of the discrete cells give way to each clump's chances, and to one joint draw."""
@@ -226,9 +227,13 @@ class Fit:
         remedy = (
             "the data may not tell some unknowns apart: give those firmer priors, or remove one. --budget 10 allows"
         )
-        return UnconvergedError(cause, None, f"{remedy} ten times the work{self._if_improper}")
+        return UnconvergedError(cause, None, f"{remedy} ten times the work{self._suspects}")
 
     @property
-    def _if_improper(self) -> str:
-        names = [prior.axis.name for prior in self._priors if not prior.is_proper]
-        return f"\nthe posterior may be improper, as the prior of {listed(names)} is" if names else ""
+    def _suspects(self) -> str:
+        improper = [prior.axis.name for prior in self._priors if not prior.is_proper]
+        jumping = [axis.name for axis in self._density.jumping]
+        advice = f"\nthe posterior may be improper, as the prior of {listed(improper)} is" * bool(improper)
+        return advice + f"\nthe density jumps as {listed(jumping)} moves: with `values`, it is summed out" * bool(
+            jumping
+        )

@@ -16,6 +16,8 @@ from bayescli.model.weights import Floats
 
 _STARTS = 8
 _MOST_TRIES = 400
+_MOST_RETREATS = 16
+_CLIFF = 1000
 _MOST_ROUNDS = 12
 _STEPS_A_ROUND = 60
 _NEGLIGIBLE_PEAK = 7.0  # below the highest, in logs
@@ -38,21 +40,26 @@ class Landscape:
     def at(self, z: Floats, **changed: Array) -> dict[str, Array]:
         return self.programs.evaluate(z, self.inputs | changed)
 
-    def is_usable(self, z: Floats) -> bool:
-        found = self.at(z)
-        return bool(np.isfinite(found["log_density"]) and np.isfinite(found["gradient"]).all())
+    def height(self, z: Floats) -> float:
+        """Minus infinity where it or its gradient is no number."""
+        return _height(self.at(z))
 
     def starts(self, on_fault: Callable[[Floats], None]) -> list[Floats]:
         """In turn as wide as the priors, and near 0 on each unknown's line. `on_fault` gets values of no density."""
         starts: list[Floats] = []
+        middle = self.height(np.zeros(self._size))
         for attempt in range(_MOST_TRIES):
             z = self._random.uniform(-2, 2, self._size) * (1, 1, 1, 1, 0.3, 0.3, 0.03, 4)[attempt // 2 % 8]
             z = self._coordinates_of(z) if attempt % 2 else z
             found = self.at(z)
             if np.isnan(found["log_density"]) and attempt < 2 * _STARTS:
                 on_fault(found["values"])
-            if np.isfinite(found["log_density"]) and np.isfinite(found["gradient"]).all():
-                starts.append(z)
+            # Beside large covariates, even a modest weight is down a cliff that would take long to climb.
+            height = _height(found)
+            for _ in range(_MOST_RETREATS):
+                if height < middle - _CLIFF * (1 + abs(middle)):
+                    height = self.height(z := z / 5)
+            starts += [z] * (height > -math.inf)
             if len(starts) == _STARTS:
                 break
         return starts
@@ -60,6 +67,7 @@ class Landscape:
     def peaks(self, points: list[Floats]) -> list[Floats]:
         """The different ones that matter, the highest first. The metric is left fitted to that one."""
         best = -math.inf
+        self._probe(max(points, key=self.height), 0.01)
         for _ in range(_MOST_ROUNDS):
             climbs = sorted((self.climb(z, _STEPS_A_ROUND, 0.01) for z in points), key=lambda climb: -climb[1])
             points, heights = [climb[0] for climb in climbs], [climb[1] for climb in climbs]
@@ -82,8 +90,7 @@ class Landscape:
 
         def height_at(position: Floats) -> tuple[float, Floats]:
             found = self.at(metric.coordinates(position), **changed)
-            height, slope = float(found["log_density"]), metric.slope_by_position(found["gradient"])
-            return height if height < math.inf and np.isfinite(slope).all() else -math.inf, slope
+            return _height(found), metric.slope_by_position(found["gradient"])
 
         position, height, is_top = climbed(height_at, np.zeros(self._size), most_steps, enough)
         return metric.coordinates(position), height, is_top
@@ -131,13 +138,27 @@ class Landscape:
         return np.array([precision, precision * line + found["gradient"][span] / width])
 
     def _probe(self, z: Floats, distance: float) -> None:
-        rank = len(self.metric.stretches)
+        """Fits the metric to points about so far off, or nearer if the density bends too sharply for that."""
+        rank, here = len(self.metric.stretches), self.at(z)
         count = self._size + 8 if rank == self._size else 3 * rank + 8
-        points = self.metric._replace(origin=z).coordinates(distance * self._random.normal(size=(count, self._size)))
-        found = [self.at(point) for point in points]
-        gradients = np.array([one["gradient"] for one in found])
-        is_usable = np.isfinite(gradients).all(1) & np.isfinite([one["log_density"] for one in found])
+        moves = self.metric._replace(origin=np.zeros(self._size)).coordinates(
+            self._random.normal(size=(count, self._size))
+        )
+        for _ in range(_MOST_RETREATS):
+            bends = [
+                self.height(z + distance * one) - here["log_density"] - distance * one @ here["gradient"]
+                for one in moves[:3]
+            ]
+            if np.median(np.abs(bends)) < 10 + 2 * self._size + 1e-9 * abs(here["log_density"]):
+                break
+            distance /= 8
+        found = [self.at(point) for point in z + distance * moves]
+        is_usable = np.isfinite(list(map(_height, found)))
         if 2 * is_usable.sum() > count:
-            self.metric = self.metric.refitted(points[None, is_usable], gradients[None, is_usable])
-        else:
-            self.metric = self.metric._replace(scales=self.metric.scales / 10)
+            gradients = np.array([one["gradient"] for one in found])
+            self.metric = self.metric.refitted((z + distance * moves)[None, is_usable], gradients[None, is_usable])
+
+
+def _height(found: dict[str, Array]) -> float:
+    height = float(found["log_density"])
+    return height if height < math.inf and np.isfinite(found["gradient"]).all() else -math.inf

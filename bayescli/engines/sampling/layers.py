@@ -61,10 +61,14 @@ class Layer:
     def _bulk(self, cells: Cells) -> tuple[Any, Any]:
         """Of the prior, on the whole line."""
         assert self.prior.formula is not None
-        coordinate, family = Coordinate.of(self.prior.axis), cells.family(self.prior.formula)
+        coordinate, arguments = Coordinate.of(self.prior.axis), list(map(cells.value, self.prior.formula.args))
         if self.prior.family in ("Normal", "LogNormal"):
-            return tuple(map(cells.value, self.prior.formula.args))  # type: ignore[return-value]
-        centre, width = family.bulk()
+            return arguments[0], arguments[1]
+        if self.is_hierarchical and self.prior.family in ("Gamma", "Beta"):
+            first = _log_of_gamma(arguments[0])
+            second = _log_of_gamma(arguments[1]) if self.prior.family == "Beta" else (np.log(arguments[1]), 0)
+            return first[0] - second[0], np.sqrt(first[1] + second[1])
+        centre, width = cells.family(self.prior.formula).bulk()
         if not coordinate.is_free:
             centre, width = coordinate.position(centre), width / np.exp(coordinate.log_slope(centre))
         if self.is_hierarchical:
@@ -97,6 +101,11 @@ class Layer:
         # The values' own density differs from that of the coordinates by this.
         log_slope = logs[:-1] + log_left
         return Stretched(np.exp(logs), log_slope, np.log(own / later), np.ones(1), log_prior - log_slope)
+
+
+def _log_of_gamma(shape: Any) -> tuple[Any, Any]:
+    """About its mean and variance, which are the digamma and trigamma functions. A small shape has a long left tail."""
+    return np.log(shape + 0.5) - 1 / shape, 1 / (shape + 0.5) + 1 / np.square(shape)
 
 
 def layers_of(priors: Sequence[Prior], bounds: Mapping[Axis, Sequence[Bound]]) -> list[Layer]:

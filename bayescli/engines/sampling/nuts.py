@@ -71,11 +71,12 @@ class Nuts:
         landscape, peaks = self.landscape, self.landscape.peaks(starts)
         for at, random in enumerate(self._randoms):
             about = landscape.metric._replace(origin=peaks[at % len(peaks)])
+            lowest = landscape.height(about.origin) - 50 - 10 * self._density.size
             spread = math.sqrt(1 + min(3, 10 / self._density.size))
             tries = (
                 about.coordinates(random.normal(0, spread / 2**halvings, len(about.origin))) for halvings in range(20)
             )
-            self._chains.append(Chain(next(filter(landscape.is_usable, tries), about.origin), random))
+            self._chains.append(Chain(next((z for z in tries if landscape.height(z) > lowest), about.origin), random))
         for length in _WINDOWS:
             self.adapt(self._each(lambda chain, length=length: self._tuned(chain, length, 0.8), "warming up"))  # type: ignore[misc]
 
@@ -131,7 +132,7 @@ class Nuts:
             miss = math.log(max(1 - rate, 1e-3) / (1 - target))
             near += rate > 0.1 and abs(miss) < 2
             chain.step_size *= 0.2 if rate < 0.1 else math.exp(-0.5 * miss / max(1, near))
-            if self._density.has_walls:  # no step is small enough to avoid those
+            if self._density.jumping:  # no step is small enough to be always accepted
                 chain.step_size = max(chain.step_size, (1 - target) * len(chain.z) ** -0.25)
         return joined(parts)
 

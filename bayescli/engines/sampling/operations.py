@@ -30,7 +30,6 @@ _beta_share = jax.custom_jvp(lambda a, b, x: special.betainc(a, b, x))
 _beta_share.defjvp(_beta_share_slope)
 _SPECIAL: dict[str, Callable[..., Any]] = {
     "logistic": jax.nn.sigmoid,
-    "log_logistic": jax.nn.log_sigmoid,
     "log_gamma": special.gammaln,
     "log_rising": lambda first, count: special.gammaln(first + count) - special.gammaln(first),
     "log_normal_cdf": special.log_ndtr,

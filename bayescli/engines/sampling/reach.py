@@ -107,7 +107,6 @@ _RULES: dict[str, Callable[..., Reach]] = {
     "log": _log,
     "log1p": lambda a: _hull(_log(_sum(a, _ALWAYS)), _NEVER),
     "logistic": lambda a: Reach(TINY, 1 - 2**-52) if a.is_finite else EITHER,
-    "log_logistic": lambda a: Reach(-HUGE, -TINY) if a.is_finite else ANYTHING,
     "log_normal_cdf": lambda a: Reach(-HUGE, -TINY) if a.is_finite else ANYTHING,
     "log_gamma": lambda a: _finite_if(a.is_finite and a.low > 0),
     "log_rising": lambda a, n: _finite_if(a.is_finite and n.is_finite and a.low > 0 and n.low >= 0),

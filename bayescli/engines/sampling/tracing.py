@@ -13,6 +13,7 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from bayescli.engines.sampling.reach import CONDITIONS, FINITE, KEEPS_VALUES, Reach, reach_of
 from bayescli.model.axes import Symbolic
+from bayescli.model.special import log_logistic
 
 _SAME_AS = {"bitwise_and": "logical_and", "bitwise_or": "logical_or", "bitwise_xor": "logical_xor"}
 _SAME_AS |= {"invert": "logical_not", "true_divide": "divide"}
@@ -189,11 +190,16 @@ def _in_logs(op: str, x: Traced) -> Any:
     if x.op == "add" and _constant(x.args[0]) == 1 and _is(x.args[1], "negative"):
         chance = x.args[1].args[0]
         inner = _source(chance)
-        return _moved(chance, _elementwise("log_logistic", -inner.args[0])) if inner.op == "logistic" else None
+        return _moved(chance, _log_share(inner.args[0], -inner.args[0])) if inner.op == "logistic" else None
     inner = _source(x)
     if inner.op in ("exp", "logistic"):
-        return _moved(x, inner.args[0] if inner.op == "exp" else _elementwise("log_logistic", inner.args[0]))
+        return _moved(x, inner.args[0] if inner.op == "exp" else _log_share(inner.args[0], inner.args[0]))
     return None
+
+
+def _log_share(t: Any, signed: Any) -> Any:
+    """Of logistic(signed), where that is t or -t. Both then share one exponential and one log."""
+    return log_logistic(np.abs(t)) + np.minimum(signed, 0)
 
 
 def _source(node: Traced) -> Traced:
