@@ -16,7 +16,7 @@ from bayescli.data.totals import total_rows
 from bayescli.model.errors import counted
 from bayescli.parse.nodes import Scalar
 
-_TOTAL = Fault("this row looks like a total, and not an observation", "remove it, or leave it out with `where`")
+_TOTAL = Fault("this row looks like a total, and not an observation", "remove it, or leave it out with --skip-invalid")
 
 
 def without_headers(block: Block, layout: Layout) -> tuple[Block, int]:

@@ -35,23 +35,25 @@ def total_rows(data: bytes, layout: Layout, read_rows: Callable[[], Rows]) -> It
         for at, cells in enumerate(rows)
         if at not in kinds and len(cells) > max(used) and any(cells[column].strip() for column in used)
     ]
-    for at, kind in kinds.items():
+    for at, (kind, is_used) in kinds.items():
         above = [rows[row] for row in observed if row < at]
         is_last = len(above) == len(observed)
-        is_sure = is_last and (kind == "total" or len(above) > _MOST_CHECKED_ROWS)
-        if is_sure or ((is_last or kind == "total") and _sums_up(rows[at], above, kind, layout)):
+        is_long = is_last and len(above) > _MOST_CHECKED_ROWS
+        # In a column that is used, the word may well be a value, and only the numbers can tell.
+        is_sure = not is_used and (is_long or (is_last and kind == "total"))
+        if is_sure or ((is_last or kind == "total") and _sums_up(rows[at], above, kind, layout, is_long)):
             yield at
 
 
-def _lone_labels(data: bytes, layout: Layout) -> dict[str, str]:
-    """The kind of each such word that starts only one row, in a column that is not used."""
+def _lone_labels(data: bytes, layout: Layout) -> dict[str, tuple[str, bool]]:
+    """Each such word that starts only one row: its kind, and whether its column is used."""
     separator, labels = re.escape(layout.separator), {}
     start = data.rfind(b"\n", 0, max(0, len(data) - _TAIL_BYTES)) + 1
     for found in re.finditer(rf'(?im)^([ "{separator}]*)((?:{_LABEL}):?)"? *{separator}', decoded(data[start:])):
         line = found[0].encode()
         is_used = found[1].count(layout.separator) in layout.columns.values()
-        if not is_used and data.startswith(line) + data.count(b"\n" + line) == 1:
-            labels[found[2]] = next(kind for kind in _KINDS if found[kind])
+        if (found["total"] or not is_used) and data.startswith(line) + data.count(b"\n" + line) == 1:
+            labels[found[2]] = next(kind for kind in _KINDS if found[kind]), is_used
     return labels
 
 
@@ -59,12 +61,13 @@ def _label(cells: Sequence[str]) -> str:
     return next(filter(None, map(str.strip, cells)), "")
 
 
-def _sums_up(row: Sequence[str], above: Rows, kind: str, layout: Layout) -> bool:
+def _sums_up(row: Sequence[str], above: Rows, kind: str, layout: Layout, is_long: bool) -> bool:
+    """A long table may have had more rows in earlier blocks, so its total may be more than the sum of these."""
     verdicts = []
     for column in layout.columns.values():
         own, values = _numbers([row], column, layout), _numbers(above, column, layout)
         if own and len(values) > 1:
-            verdicts.append(_is_summary(own[0], values, kind))
+            verdicts.append(_is_summary(own[0], values, kind) or (is_long and abs(own[0]) > abs(sum(values))))
     return bool(verdicts) and all(verdicts)
 
 
