@@ -99,6 +99,7 @@ def _model(sections: Mapping[str, Node], scope: Scope, warnings: list[str]) -> M
     parameters = tuple(scope.parameters.values())
     model = Model(scope.constants, hypotheses, parameters, scope.definitions, variables, scope.covariates, in_use)
     model = with_target(model, sections["target"]) if "target" in sections else model
+    scope.target = model.target
     model = with_weights(model, sections["weights"]) if "weights" in sections else model
     scope.vocabulary = scope.vocabulary if model.variables is variables else Vocabulary(model.variables)
     return model

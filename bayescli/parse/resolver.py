@@ -146,7 +146,8 @@ class Resolver:
             )
         if not isinstance(syntax, Name) or syntax.is_quoted or syntax.text in self.counters:
             return None
-        if (parameter := scope.parameters.get(syntax.text)) is not None:
+        name = "hypothesis" if self._is_target(syntax.text) else syntax.text
+        if (parameter := scope.parameters.get(name)) is not None:
             scope.used.add(parameter.name)
             is_labelled = parameter.name == "hypothesis" or not (parameter.domain.is_numeric or parameter.is_group)
             return Labelled.parameter(parameter) if is_labelled else None
@@ -156,6 +157,11 @@ class Resolver:
         subject = Labelled.variable(scope.vocabulary, variable)
         self._noted(subject.position)
         return subject
+
+    def _is_target(self, name: str) -> bool:
+        """Whatever else has that name keeps it."""
+        is_named = self.use == "query" and name == self.scope.target
+        return is_named and not (self.scope.declares(name) or self._is_exact_label(name))
 
     def _variable(self, name: str) -> int | None:
         names = self.scope.vocabulary.names
@@ -238,7 +244,7 @@ class Resolver:
         if not isinstance(syntax, Name) or syntax.is_quoted:
             return False
         text = syntax.text
-        is_known = self.scope.declares(text) or text in self.counters or text in _BUILT_IN
+        is_known = self.scope.declares(text) or text in self.counters or text in _BUILT_IN or self._is_target(text)
         return not is_known and self._variable(text) is None and not read_literal(text, self.place)
 
     def _call(self, syntax: Call) -> Formula:

@@ -26,6 +26,7 @@ class Scope:
         self.unread: dict[str, Scalar] = {}  # definitions, which are read when first used: a prior may need one
         self.upcoming: set[str] = set()  # parameters that stand later in the file
         self.vocabulary = _NO_OUTCOMES
+        self.target = ""  # in a query, another name for the hypothesis
         self.covariates: dict[str, InputError] = {}
         self.used: set[str] = set()  # constants and parameters that formulas have mentioned
         self.tables_files: dict[str, TablesFile] = {}
@@ -37,6 +38,7 @@ class Scope:
         scope.definitions = dict(model.definitions)
         scope.vocabulary = Vocabulary(model.variables)
         scope.covariates = dict(model.covariates)
+        scope.target = model.target
         return scope
 
     def declares(self, name: str) -> bool:
