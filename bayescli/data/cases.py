@@ -16,7 +16,7 @@ from bayescli.data.codes import combined, rows_of_each
 from bayescli.data.columns import Distinct, Table
 from bayescli.data.intake import Intake
 from bayescli.data.notation import Notation
-from bayescli.data.parts import NUMBER, UNREADABLE, Parts
+from bayescli.data.parts import Parts
 from bayescli.data.reader import table_of
 from bayescli.data.rows import RowReader
 from bayescli.data.wanted import Wanted
@@ -91,9 +91,7 @@ class CaseReader(RowReader):
         is_bad, times = np.zeros(table.size, bool), None
         is_bad[list(table.faults)] = True
         if table.size and self.wanted.times in table.columns:
-            counts = self._counts(parts)
-            is_bad |= counts.has(UNREADABLE)
-            times = np.where(counts.has(NUMBER), counts.numbers[:, 0], ~counts.has(None)).astype(np.int64)
+            times, is_bad = self._times(parts, is_bad, intake)
         seen, is_faulty = [], is_bad.copy()
         for at, variable in enumerate(self._variables if table.size else ()):
             if one := (self._counted if variable.frequencies else self._modelled)(parts, at, intake):
@@ -122,17 +120,19 @@ class CaseReader(RowReader):
 
     def _counted(self, parts: Parts, at: int, intake: Intake) -> Seen | None:
         variable, sources = self._variables[at], {}
-        assert variable.frequencies is not None
-        if variable.definition and variable.name not in parts.columns:
-            sources = parts.derive(variable.name, variable.definition, self._reader.readings)
-        if variable.name not in parts.columns:
+        name, table = variable.name, variable.frequencies
+        assert table is not None
+        if variable.definition and name not in parts.columns:
+            sources = parts.derive(name, variable.definition, self._reader.readings)
+        if name not in parts.columns:
             return None
-        numbers, texts, which = parts.values(variable.name)
+        values = parts.values(name, table.edges is not None) if table.is_found_by_number else parts.texts(name)
+        numbers, texts, which = values
         codes = np.zeros(0, np.int64) if which is None else self._codes(parts, at, texts)[which]
         if numbers is not None:
-            positions = variable.frequencies.positions(np.nan_to_num(numbers) if len(texts) else numbers)
+            positions = table.positions(np.nan_to_num(numbers) if len(texts) else numbers)
             codes = positions if which is None else np.where(which < 0, positions, codes)
-        return Seen(at, np.where(parts.faulty(variable.name, sources), _BAD, codes) if sources else codes)
+        return Seen(at, np.where(parts.faulty(name, sources), _BAD, codes) if sources else codes)
 
     def _codes(self, parts: Parts, at: int, texts: Sequence[str | None]) -> Counts:
         variable, key = self._variables[at], (at, parts.table.notation)

@@ -12,6 +12,7 @@ from bayescli.model.axes import Array
 from bayescli.model.cells import Cells
 from bayescli.model.errors import InputError
 from bayescli.model.formula import Field, Formula
+from bayescli.model.frequencies import LONG_DIGITS
 from bayescli.model.weights import Counts, Floats, Mask
 from bayescli.parse.nodes import Scalar, scalar_at, typed
 from bayescli.parse.observations import encoding_error, is_undecoded
@@ -69,13 +70,17 @@ class Parts:
         mask: Mask = is_unreadable | (self.columns[name].is_absent() & ~is_blank)
         return mask
 
-    def values(self, name: str) -> Values:
-        """For a column that may hold numbers, labels or both."""
+    def texts(self, name: str) -> Values:
+        return Values(None, *self.columns[name].distinct)
+
+    def values(self, name: str, is_measured: bool) -> Values:
+        """For a column that may hold numbers, labels or both. Unless it is measured, a long number may be a label."""
         column = self.columns[name]
         numbers = self.plain_numbers(name) if column.starts_with_numbers() else None
         if numbers is None:
-            return Values(None, *column.distinct)
-        rest = np.flatnonzero(~np.isfinite(numbers))
+            return self.texts(name)
+        limit = np.inf if is_measured or name in self._derived else 10.0 ** (LONG_DIGITS - 1)
+        rest = np.flatnonzero(~((numbers < limit) & (numbers > -limit)))
         if not len(rest):
             return Values(numbers, [], None)
         codes = np.full(len(numbers), -1, np.int32)

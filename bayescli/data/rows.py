@@ -65,10 +65,7 @@ class RowReader:
         parts, readings = self._parts(table, self._exact), self._reader.readings
         times = groups = None
         if self._wanted.times in table.columns:
-            counts = self._counts(self._parts(table, exact=False))
-            is_bad = is_bad | counts.has(UNREADABLE)
-            intake.counts["uncounted"] += int((counts.has(None) & ~is_bad).sum())
-            times = np.where(counts.has(NUMBER), counts.numbers[:, 0], ~counts.has(None)).astype(np.int64)
+            times, is_bad = self._times(self._parts(table, exact=False), is_bad, intake)
         if self._wanted.by:
             texts, codes = table.columns[self._wanted.by].distinct
             groups = Groups([(text or "").strip() for text in texts], codes)
@@ -122,7 +119,9 @@ class RowReader:
         quick = None if self._variables[variable].frequencies else parts.plain_numbers(name)
         return parts.read(name, read, quick, _A_VALUE)
 
-    def _counts(self, parts: Parts) -> Part:
+    def _times(self, parts: Parts, is_bad: Mask, intake: Intake) -> tuple[Counts, Mask]:
+        """How often each row counts; and the bad rows, with those whose count cannot be read."""
+
         def read(cell: Scalar) -> tuple[Hashable, Sequence[Number]]:
             if fold(cell.text) in NOT_OBSERVED:
                 return None, ()
@@ -131,7 +130,10 @@ class RowReader:
         quick = parts.plain_numbers(self._wanted.times)
         if quick is not None:
             quick = np.where((quick % 1 == 0) & (quick >= 0) & (quick <= limits.OBSERVATIONS), quick, np.nan)
-        return parts.read(self._wanted.times, read, quick)
+        counts = parts.read(self._wanted.times, read, quick)
+        is_bad = is_bad | counts.has(UNREADABLE)
+        intake.counts["uncounted"] += int((counts.has(None) & ~is_bad).sum())
+        return np.where(counts.has(NUMBER), counts.numbers[:, 0], ~counts.has(None)).astype(np.int64), is_bad
 
     def _cells(self, parts: Parts, row: int, is_placed: bool = False) -> dict[str, Scalar]:
         names = (name for name in parts.table.columns if name in self._wanted.fields)

@@ -59,7 +59,7 @@ class Wanted:
         used = [*self.used, *self._where, Field(self.times), *(Field(variable.name) for variable in variables)]
         sources = {one.name for one in self.used if one.kind == "number"}
         named = {one.name for one in variables if one.outcomes and not one.frequencies}
-        named |= {one.name for one in variables if one.frequencies and not one.frequencies.is_numeric} - sources
+        named |= {one.name for one in variables if one.frequencies and not one.frequencies.is_found_by_number} - sources
         numbers = {one.name for one in used if one.kind == "number"} - named
         return numbers, {one.name for one in used if one.kind != "number" and not one.is_label}
 

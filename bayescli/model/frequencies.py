@@ -15,6 +15,13 @@ from bayescli.model.weights import Counts, Floats
 
 UNSEEN = -1  # in place of an outcome's position
 _PLAIN_NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+LONG_DIGITS = 16  # floats merge whole numbers of so many, which are nearly always identifiers
+is_long_integer = re.compile(rf"\s*[-+]?0*[1-9][0-9]{{{LONG_DIGITS - 1},}}\s*").fullmatch
+
+
+def label_number(label: str) -> float | None:
+    """The number that it spells plainly, if a float can stand for it."""
+    return float(label) if _PLAIN_NUMBER.fullmatch(label) and not is_long_integer(label) else None
 
 
 def number_labels(numbers: Iterable[float]) -> list[str]:
@@ -66,6 +73,13 @@ class Frequencies:
     def is_numeric(self) -> bool:
         return self.edges is not None or all(map(_PLAIN_NUMBER.fullmatch, self.outcomes.names))
 
+    @cached_property
+    def is_found_by_number(self) -> bool:
+        """Whether a cell's number tells its outcome, however it is spelt. Not so with both 250.1 and 250.10."""
+        if self.edges is not None or not self.is_numeric:
+            return self.is_numeric
+        return len(set(map(label_number, self.outcomes.names)) - {None}) == len(self)
+
     def positions(self, numbers: Floats) -> Counts:
         """Of the outcomes that these finite numbers are, or fall in."""
         if self.edges is not None:
@@ -81,9 +95,9 @@ class Frequencies:
 
     @cached_property
     def _points(self) -> tuple[Floats, Counts]:
-        """The outcomes that are numbers, in order, and then infinity."""
+        """The outcomes that are numbers, in order, and then infinity. A number that two of them spell is neither."""
         names: Sequence[str] = self.outcomes.names
         positions = [at for at, name in enumerate(names) if _PLAIN_NUMBER.fullmatch(name)]
         points = np.array([*(float(names[at]) for at in positions), np.inf])
-        order = points.argsort(kind="stable")
-        return points[order], np.array([*positions, UNSEEN])[order]
+        points, firsts, spellings = np.unique(points, return_index=True, return_counts=True)
+        return points, np.where(spellings == 1, np.array([*positions, UNSEEN])[firsts], UNSEEN)

@@ -4,13 +4,13 @@ import math
 import re
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from bayescli.model.cells import Cells
 from bayescli.model.errors import InputError, Place, quoted, shortened
 from bayescli.model.formula import Field, is_within
+from bayescli.model.frequencies import Frequencies, is_long_integer
 from bayescli.model.labels import Labels, fold
 from bayescli.model.problem import YES, Observation, Outcome, Reading
 from bayescli.parse.dates import date_part
@@ -20,9 +20,6 @@ from bayescli.parse.nodes import Scalar, scalar_at
 from bayescli.parse.numbers import read_number
 from bayescli.parse.scope import Scope
 from bayescli.parse.vocabulary import ANSWERS, NOT_OBSERVED
-
-if TYPE_CHECKING:
-    from bayescli.model.frequencies import Frequencies
 
 Number = Fraction | float
 _BOUND = re.compile(r"(>=|<=|[<>≥≤])\s*(.+)")
@@ -182,13 +179,17 @@ class Readings:
                 return "", frozenset(inside.nonzero()[0].tolist()), []
         return "", frozenset([self._outcome(position, node)]), []
 
-    def _counted_outcome(self, table: "Frequencies", node: Scalar, name: str) -> int:
+    def _counted_outcome(self, table: Frequencies, node: Scalar, name: str) -> int:
         if (position := table.outcomes.find(node.text.strip())) is not None:
             return position
+        if table.is_numeric and self._censored(node.text, node):
+            cause = f"{quoted(node.text.strip())} is a range, and {quoted(name)} has a table of counts"
+            raise InputError(f"{cause}, which needs one value", node, "give the value, or NA if it is not known")
         if table.edges is not None:
             number: Fraction | None = self._required_number(node.text, node, name)
         else:
-            number = self.number(node.text, node) if looks_like_number(node.text) else None
+            is_number = looks_like_number(node.text) and not is_long_integer(node.text)
+            number = self.number(node.text, node) if is_number else None
         return -1 if number is None else int(table.positions(np.array([float(number)]))[0])
 
     def _outcome(self, position: int, node: Scalar) -> int:

@@ -29,7 +29,7 @@ def write_table(terminal: Terminal, classifier: Classifier, written: Sequence[st
         columns_left_out = [name for name, why in classifier.left_out.items() if why == reason]
         notes.append(f"Left out, {reason}: {listed(columns_left_out)}.")
     if (loss := classifier.log_loss) is not None:
-        notes.append(f"Log loss, leaving each row out: {loss:.4f}; with the priors alone, {classifier.entropy:.4f}.")
+        notes.append(f"Cross-validated log loss: {loss:.4f}; with the priors alone, {classifier.entropy:.4f}.")
     notes.append(f"Wrote {' and '.join(written)}.")
     heading = [terminal.styled(line, "bold") for line in terminal.wrapped(title)]
     terminal.write([*heading, "", *table, "", *note_lines(terminal, notes)])

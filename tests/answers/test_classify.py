@@ -171,3 +171,9 @@ def test_jobs_blocks_and_pipes_change_no_byte(bayes, request):
     request.getfixturevalue("small_blocks")
     for data, jobs in (("new.csv", 1), ("new.csv", 3), ("-", 2)):
         assert bayes("predict", "model.yaml", data, *options, "--jobs", jobs, stdin=rows) == expected
+
+
+def test_a_blank_count_leaves_the_priors_and_is_reported(bayes):
+    outcome = bayes.predict("outcome,times\nvanilla,\nvanilla,1\n", problem=COOKIE)
+    assert outcome.numbers[:, 0] == six_digits(np.array([1 / 2, 3 / 5]))
+    assert "1 row whose count is blank" in outcome.err

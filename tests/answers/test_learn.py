@@ -158,3 +158,82 @@ def test_classes_with_one_row_one_value_or_none(bayes, arguments):
     assert bayes.learn(rows, *arguments).status == 0
     outcome = bayes.predict("x\n3\n50\n", "--top", 1)
     assert [row[0] for row in outcome.table[1:]] == ["flat", "many"]
+
+
+def new_rows_loss(bayes, columns, count):
+    """As the summary expects it, and as scikit-learn scores the rows after the first `count`."""
+    old, new = halves(columns, count)
+    expected = bayes.learn(old).json["log_loss"]
+    return expected, log_loss(columns["label"][count:], bayes.predict(new).numbers[:, 1])
+
+
+NOISES = {
+    "numbers": lambda random, size: random.normal(size=size).round(3),
+    "labels": lambda random, size: random.choice(list("pqr"), size),
+    "rare labels": lambda random, size: random.choice([f"v{at}" for at in range(60)], size),
+}
+
+
+@pytest.mark.parametrize("noise", NOISES)
+def test_many_columns_of_noise_leave_the_priors(bayes, noise):
+    random = np.random.default_rng(9)
+    columns = {f"x{at}": NOISES[noise](random, 1100) for at in range(40)}
+    losses = new_rows_loss(bayes, columns | {"label": np.arange(1100) % 2}, 100)
+    assert losses == pytest.approx([np.log(2)] * 2, abs=0.05)
+
+
+def test_a_signal_among_noise_is_kept_and_not_overrated(bayes):
+    random = np.random.default_rng(10)
+    y = np.arange(2300) % 2
+    columns = {f"x{at}": random.normal(y * (at < 3)).round(3) for at in range(40)}
+    best = log_loss(y, special.expit(sum(columns[f"x{at}"] - 0.5 for at in range(3))))
+    expected, found = new_rows_loss(bayes, columns | {"label": y}, 300)
+    assert best < expected == pytest.approx(found, abs=0.06)
+    assert found < best + 0.1
+
+
+def test_one_wild_value_does_not_undo_a_small_table(bayes):
+    y = np.arange(1100) % 2
+    x = np.random.default_rng(11).normal(3 * y)
+    x[0] = 99_999
+    assert new_rows_loss(bayes, {"label": y, "x": x}, 100)[1] < 0.3  # at best 0.17, and 0.69 with no evidence
+
+
+def test_a_new_value_between_round_measurements_is_evidence(bayes):
+    y = np.arange(2000) % 2
+    x = np.random.default_rng(12).normal(100 + 30 * y, 10).round(-1)
+    bayes.learn(csv_text(label=y, x=x))
+    outcome = bayes.predict("x\n95\n135\n200\n", "--top", 1)
+    assert [(name, float(chance) > 0.9) for name, chance in outcome.table[1:]] == [("0", True), *[("1", True)] * 2]
+
+
+@pytest.mark.parametrize(("step", "kind"), [(1, "categories"), (10, "bins")])
+def test_a_near_tie_goes_to_categories_only_with_no_room_between_them(bayes, step, kind):
+    x = np.arange(400) % 4
+    y = np.random.default_rng(13).binomial(1, 0.1 + 0.25 * x)
+    assert by_name(bayes.learn(csv_text(label=y, x=step * x)), "kind") == {"x": kind}
+
+
+def test_blanks_that_tell_the_class_earn_a_warning(bayes):
+    rows = np.arange(400)
+    y = rows % 2
+    columns = {"refund": np.where(y, "yes", ""), "paid": np.where(y, rows % 7, ""), "other": np.where(rows % 3, y, "")}
+    warnings = [one for one in bayes.learn(csv_text(label=y, **columns)).json["warnings"] if "is blank" in one]
+    assert [one.split('"')[1] for one in warnings] == ["refund", "paid"]
+    assert all("`none`" in one for one in warnings)
+
+
+@pytest.mark.parametrize("kind", ["bins", "categories"])
+@pytest.mark.parametrize("value", [">3", "<=2", "1..3"])
+def test_a_table_of_counts_refuses_a_range(bayes, kind, value):
+    bayes.learn(csv_text(label=np.arange(40) % 2, x=np.arange(40) % 6), "--kind", f"x={kind}")
+    assert bayes("run", "model.yaml", f"x={value}").refuses("is a range", "one value")
+    assert bayes.predict(f"x\n1\n{value}\n").refuses("new.csv:3", "is a range")
+
+
+def test_a_query_may_name_the_target(bayes):
+    bayes.learn("label,x\n1,p\n1,p\n1,q\n0,q\n", "--plain")
+    with (bayes.folder / "model.yaml").open("a") as file:
+        file.write("expect: [{P(label == 1): 3/4}, {P(0 == label): 1/4}, {mean(label): 3/4}]\n")
+    assert bayes("check", "model.yaml").status == 0
+    assert "0.8438" in bayes("run", "model.yaml", "x=p", "--query", "P(label != 0)").out  # 3 * 3/5 to 1/3

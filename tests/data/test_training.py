@@ -90,6 +90,98 @@ def test_a_stray_word_among_measurements(bayes):
     assert (bayes.folder / "model.yaml").read_text() == skipped
 
 
+def chance_of_a(bayes, *arguments):
+    return bayes("run", "model.yaml", *arguments, "--format", "json").json["posterior"]["hypothesis"]["a"]
+
+
+def saved(bayes, name, **columns):
+    if name.endswith(".parquet"):
+        pyarrow.parquet.write_table(pa.table(columns), name)
+        return name
+    records = (json.dumps(dict(zip(columns, row, strict=True))) + "\n" for row in zip(*columns.values(), strict=True))
+    return bayes.write(csv_text(**columns) if name.endswith(".csv") else "".join(records), name)
+
+
+@pytest.mark.usefixtures("small_blocks")
+@pytest.mark.parametrize("name", ["rows.csv", "rows.jsonl", "rows.parquet"])
+def test_long_integers_are_labels(bayes, name):
+    one = 900719925474099201
+    data = saved(bayes, name, label=["a", "b"] * 8, account=[one, one + 1] * 8, serial=list(range(one, one + 16)))
+    summary = bayes("learn", data, *LEARN, "--plain", "--format", "json").json
+    assert summary["left_out"] == {"serial": "an identifier"}
+    new = saved(bayes, name, account=[one, one + 1, one + 2])
+    assert bayes("predict", "model.yaml", new).numbers[:, 0] == near(np.array([0.9, 0.1, 0.5]))
+    assert [chance_of_a(bayes, f"account={one + at}") for at in range(3)] == near([0.9, 0.1, 0.5])
+    assert chance_of_a(bayes, "--data", saved(bayes, name, account=[one + 1, one + 2])) == near(0.1)
+
+
+def test_long_integers_are_measurements_on_request(bayes):
+    rows = csv_text(label=["a"] * 30 + ["b"] * 30, x=[at * 17 * 10**12 for at in range(1, 61)])
+    assert bayes.learn(rows).refuses("old.csv:60", "many digits", "x=bins")
+    assert bayes.learn(rows, "--kind", "x=bins").status == 0
+    assert bayes.predict(f"x\n{10**17}\n", "--top", 1).table[1][0] == "b"
+
+
+def test_codes_that_spell_one_number_are_kept_if_the_classes_tell_them_apart(bayes):
+    bayes.learn("label,code\n" + "a,250.1\nb,250.10\n" * 18, "--plain", "--kind", "code=categories")
+    assert bayes.predict("code\n250.1\n250.10\n250.100\n").numbers[:, 0] == near(np.array([0.95, 0.05, 0.5]))
+    assert [chance_of_a(bayes, f"code={code}") for code in ("250.1", "250.10")] == near([0.95, 0.05])
+    assert chance_of_a(bayes, "--data", bayes.write("code\n250.10\n", "one.csv")) == near(0.05)
+
+
+def test_codes_that_spell_one_number_are_otherwise_one(bayes):
+    bayes.learn("label,code\na,07\na,07\na,7.0\nb,8\nb,8\nb,8\n", "--plain", "--kind", "code=categories")
+    assert "'07': 3" in (bayes.folder / "model.yaml").read_text()
+    assert bayes.predict("code\n7\n07\n8.0\n").numbers[:, 0] == near(np.array([0.8, 0.8, 0.2]))
+
+
+@pytest.mark.parametrize("rows", [4, 1500])
+def test_a_total_is_no_class(bayes, rows):
+    table = "label,x\n" + "a,1\nb,2\n" * rows
+    assert bayes.learn(f"{table}Total,{3 * rows}\n").refuses(f"old.csv:{2 * rows + 2}", "a total", "--skip-invalid")
+    assert bayes.learn(f"{table}Total,{3 * rows}\n", "--skip-invalid").json["classes"] == {"a": rows, "b": rows}
+    assert bayes.learn(f"{table}Total,2\n").json["classes"]["Total"] == 1
+
+
+def test_the_total_of_a_long_table_includes_earlier_blocks(bayes):
+    assert bayes.learn("label,x\n" + "a,1\nb,2\n" * 300_000 + "Total,900000\n").refuses("a total")
+
+
+@pytest.mark.parametrize("pattern", ["{day}.0{month}.2024", "2024-0{month}-{day}"])
+def test_a_stray_word_among_dates(bayes, pattern):
+    days = [pattern.format(day=13 + at % 11, month=1 + at % 2) for at in range(16)]
+    rows = csv_text(label=["a", "b"] * 8, day=days)
+    assert names(bayes.learn(rows)) == {"day_month", "day_weekday"}
+    assert bayes.learn(rows + "a,unknown\n").refuses("old.csv:18", "not a date", "--skip-invalid")
+    assert names(bayes.learn(rows + "a,unknown\n", "--skip-invalid")) == {"day_month", "day_weekday"}
+
+
+@pytest.mark.parametrize("rows", [40, 40_000])
+@pytest.mark.parametrize(("pattern", "unit"), [("${}.50", "$"), ("{} kg", "kg"), ("{}°C", "°C"), ("{} €", "€")])
+def test_numbers_with_a_unit(bayes, monkeypatch, rows, pattern, unit):
+    monkeypatch.setattr("bayescli.data.training.table._SURE_ROWS", 30_000)
+    table = csv_text(label=np.arange(rows) % 2, x=list(map(pattern.format, range(rows))), other=np.arange(rows) % 3)
+    assert bayes.learn(table).refuses("old.csv:2", f'the unit "{unit}"', "--skip-invalid", "x=categories")
+    assert bayes.learn(table, "--skip-invalid").json["left_out"] == {"x": "numbers with a unit"}
+
+
+def test_measurements_that_are_mostly_a_placeholder(bayes):
+    rows = csv_text(label=np.arange(100) % 2, x=[*np.arange(40) / 8, *["-"] * 60])
+    assert bayes.learn(rows).refuses("old.csv:42", '"-" is not a number')
+
+
+def test_codes_with_numbers_in_them_are_labels(bayes):
+    numbers = np.arange(120) % 40
+    codes = {
+        "cabin": [f"C{at}" for at in numbers],
+        "seat": [f"{at}{'ABCD'[at % 4]}" for at in numbers],
+        "street": [f"{at}th" for at in numbers],
+        "ticket": [f"PC {at}" if at % 3 == 0 else 1000 + at for at in numbers],
+    }
+    features = bayes.learn(csv_text(label=np.arange(120) % 2, **codes)).json["features"]
+    assert {one["name"]: one["kind"] for one in features} == dict.fromkeys(codes, "categories")
+
+
 @pytest.mark.parametrize(
     ("rows", "arguments", "words"),
     [

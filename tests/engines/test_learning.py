@@ -110,3 +110,11 @@ def test_no_bin_is_empty_and_joined_bins_keep_their_rows(numbers):
     assert finest.all()
     for edges, counts in cuts.choices(finest[:, None]):
         assert counts.ravel().tolist() == np.histogram(numbers, [-np.inf, *edges, np.inf])[0].tolist()
+
+
+def test_a_held_out_row_is_scored_by_the_counts_as_they_stand():
+    """The last row's value is in no other, and the one before it shares its value with one."""
+    outcomes, classes = np.array([0, 0, 1, 1, 2]), np.array([0, 0, 1, 1, 0])
+    frequencies = Frequencies(Labels("pqr"), np.array([[2, 0], [0, 1], [0, 0]]), Fraction(1), False)
+    logs = left_out(frequencies, outcomes, whole(classes).without(np.arange(5) > 2))
+    assert np.exp(logs[1, 3:] - logs[0, 3:]) == near(np.array([(2 / 4) / (1 / 5), 1]), 1e-5)

@@ -1,5 +1,6 @@
 """The task that reads one block of a labelled table into columns, in a thread or far away."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,7 +13,10 @@ from bayescli.data.parts import Parts, Values
 from bayescli.data.reader import table_of
 from bayescli.data.training.features import Feature, WantedToLearn
 from bayescli.model.errors import InputError, quoted
+from bayescli.model.frequencies import LONG_DIGITS
 from bayescli.model.weights import Mask
+
+_LONG_JSON_INTEGER = re.compile(rb":\s*-?\d{%d}" % LONG_DIGITS)  # which would be rounded if its type were guessed
 
 
 class Task(NamedTuple):
@@ -22,7 +26,8 @@ class Task(NamedTuple):
     skip_invalid: bool
 
     def table(self) -> tuple[Table, int]:
-        return table_of(self.block, self.wanted, may_guess_types=True)
+        is_json = self.block.layout is None
+        return table_of(self.block, self.wanted, not (is_json and _LONG_JSON_INTEGER.search(self.block.data)))
 
 
 class Columns(NamedTuple):
@@ -62,11 +67,15 @@ def columns_of(task: Task, table: Table, repeated_headers: int) -> Columns:
             if unreadable and not task.skip_invalid:
                 row = int(is_faulty.argmax())
                 cells = [parts.cell(row, need.name, is_placed=True) for need in sources]
-                for need, cell in zip(sources, cells, strict=True):
-                    task.wanted.readings.covariate(need, cell)
+                try:
+                    for need, cell in zip(sources, cells, strict=True):
+                        task.wanted.readings.covariate(need, cell)
+                except InputError as error:
+                    raise InputError(error.cause, error.place, f"{error.remedy}; or use --skip-invalid") from None
                 remedy = "correct the value or the formula, or use --skip-invalid"
                 raise InputError(f"{quoted(feature.name)} is not a finite number here", cells[0], remedy)
-        features[feature.name] = parts.values(feature.name)
-    classes = Values(None, *table.columns[task.wanted.target].distinct)
+        name = feature.name
+        features[name] = parts.texts(name) if feature.is_as_written else parts.values(name, feature.is_measured)
+    classes = parts.texts(task.wanted.target)
     signs, has_stray_quotes = table.signs or set(), bool(table.swallowed)
     return Columns(classes, features, is_bad, unreadable, repeated_headers, table.notation, signs, has_stray_quotes)

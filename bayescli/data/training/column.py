@@ -13,6 +13,7 @@ from bayescli.data.parts import Values
 from bayescli.data.training.spool import Spool, Stored
 from bayescli.model.axes import Array
 from bayescli.model.errors import InputError
+from bayescli.model.frequencies import is_long_integer
 from bayescli.model.labels import fold
 from bayescli.model.weights import Counts, Floats, Mask
 from bayescli.parse.nodes import Scalar, typed
@@ -34,11 +35,16 @@ class Chunk(NamedTuple):
     numbers: Floats | None  # NaN where there is none
     labels: Array | None  # BLANK where there is none
 
+    @property
+    def is_filled(self) -> Mask:
+        has_number = self.numbers is not None and self.numbers == self.numbers
+        return np.asarray(has_number | (self.labels is not None and self.labels != BLANK))
+
 
 class Gathered:
-    """Without `readings`, a number is a label like any other."""
+    """Without `readings`, a number is a label like any other. So is a long integer, unless it `is_measured`."""
 
-    def __init__(self, spool: Spool, readings: Readings | None) -> None:
+    def __init__(self, spool: Spool, readings: Readings | None, is_measured: bool = False) -> None:
         self.labels: dict[str, int] = {}
         self.number_rows = self.label_rows = 0
         self.first_label: Callable[[], Scalar] | None = None
@@ -46,6 +52,7 @@ class Gathered:
         self.signs: set[Sign] = set()  # of the notation, in the last block
         self._spool = spool
         self._readings = readings
+        self._is_measured = is_measured
         self._codes: dict[Notation, dict[str | None, int]] = {}
         self._spelt_numbers: list[float] = []
         self._pieces: list[tuple[int, Stored | None, Stored | None]] = []
@@ -82,20 +89,22 @@ class Gathered:
         put = self._spool.put
         self._pieces.append((size, None if numbers is None else put(numbers), None if labels is None else put(labels)))
 
-    def chunks(self) -> Iterator[Chunk]:
-        """Every column of a table is cut at the same rows."""
-        start = rows = 0
+    def chunks(self, blanked: Counts | None = None) -> Iterator[Chunk]:
+        """Every column of a table is cut at the same rows. The `blanked` rows come with nothing in them."""
+        start = first_row = rows = 0
         for end, (size, *_) in enumerate(self._pieces, 1):
             if (rows := rows + size) >= _ROWS_AT_ONCE or end == len(self._pieces):
                 sizes, numbers, labels = zip(*self._pieces[start:end], strict=True)
+                here = np.zeros(0, np.int64) if blanked is None else blanked - first_row
+                here = here[(here >= 0) & (here < rows)]
                 yield Chunk(
-                    _joined(sizes, numbers, math.nan) if self.number_rows else None,
-                    _joined(sizes, labels, BLANK) if self.label_rows else None,
+                    _joined(sizes, numbers, math.nan, here) if self.number_rows else None,
+                    _joined(sizes, labels, BLANK, here) if self.label_rows else None,
                 )
-                start, rows = end, 0
+                start, first_row, rows = end, first_row + rows, 0
 
-    def at(self, rows: Counts) -> Chunk:
-        """The rows are in order."""
+    def at(self, rows: Counts) -> tuple[Floats, Counts]:
+        """The numbers and the labels of these rows, which are in order."""
         numbers, labels, start = np.full(len(rows), np.nan), np.full(len(rows), BLANK), 0
         for size, *stored in self._pieces:
             first, last = rows.searchsorted([start, start + size])
@@ -103,12 +112,12 @@ class Gathered:
                 if fetch and last > first:
                     into[first:last] = fetch()[rows[first:last] - start]
             start += size
-        return Chunk(numbers, labels)
+        return numbers, labels
 
     def _code(self, text: str, notation: Notation, cell: Callable[[], Scalar]) -> int:
         if fold(text) in NOT_OBSERVED:
             return BLANK
-        if self._readings and looks_like_number(text):
+        if self._readings and looks_like_number(text) and (self._is_measured or not is_long_integer(text)):
             readings = self._readings
             self.signs |= signs_in([text])
             try:
@@ -131,6 +140,8 @@ def _cell_of(codes: Array, code: int, locate: Locate) -> Callable[[], Scalar]:
     return lambda: locate(int((codes == code).argmax()))
 
 
-def _joined(sizes: Sequence[int], pieces: Sequence[Stored | None], blank: float) -> Array:
+def _joined(sizes: Sequence[int], pieces: Sequence[Stored | None], blank: float, blanked: Counts) -> Array:
     parts = [fetch() if fetch else np.full(size, blank) for size, fetch in zip(sizes, pieces, strict=True)]
-    return np.concatenate(parts)
+    joined: Array = np.concatenate(parts)
+    joined[blanked] = blank
+    return joined

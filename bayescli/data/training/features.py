@@ -6,19 +6,22 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
+
 from bayescli.data.columns import Table
 from bayescli.data.header import Layout
 from bayescli.data.wanted import Wanted, loose
 from bayescli.model import limits
 from bayescli.model.errors import InputError, listed, quoted
 from bayescli.model.formula import Formula
+from bayescli.model.frequencies import label_number
 from bayescli.model.labels import Labels, fold
 from bayescli.model.problem import Constants, DataFile, Model
 from bayescli.parse.dates import date_part
 from bayescli.parse.nodes import Scalar, typed
 from bayescli.parse.numbers import checked_name
 from bayescli.parse.observations import ObservationReader, encoding_error, is_undecoded
-from bayescli.parse.readings import Readings, looks_like_number
+from bayescli.parse.readings import Readings
 from bayescli.parse.resolver import read_formula
 from bayescli.parse.scope import Scope
 from bayescli.parse.vocabulary import NOT_OBSERVED
@@ -26,6 +29,7 @@ from bayescli.parse.vocabulary import NOT_OBSERVED
 KINDS = Labels(["categories", "bins", "density"])
 _MOST_LISTED = 40
 _DATES_TRIED = 50
+_NEARLY_ALL_DATES = 0.8  # of the different cells
 _NOTHING = Model(Constants(), Labels(()), (), {}, (), {}, frozenset())
 
 
@@ -49,6 +53,15 @@ class Feature(NamedTuple):
     def sources(self) -> list[str]:
         return sorted({one.name for one in self.definition.fields}) if self.definition else [self.name]
 
+    @property
+    def is_as_written(self) -> bool:
+        """Whether its cells are labels even where they look like numbers."""
+        return self.kind == "categories" and not self.definition
+
+    @property
+    def is_measured(self) -> bool:
+        return self.kind in ("bins", "density")
+
 
 class WantedToLearn(Wanted):
     """A header is a line that names the target. The first one settles the features."""
@@ -67,7 +80,7 @@ class WantedToLearn(Wanted):
 
     @property
     def numbers_and_dates(self) -> tuple[set[str], set[str]]:
-        names = set(self.names) - {self.target}
+        names = {name for feature in self.features if not feature.is_as_written for name in feature.sources}
         return names, names
 
     @property
@@ -208,15 +221,27 @@ def _kind(text: str, features: Labels) -> tuple[str, str]:
 
 
 def _date_parts(table: Table, name: str) -> list[str]:
-    """Those that the column has, if its first cells are all dates or times of day."""
+    """Those that the column has, if nearly all of its first different cells are dates or times of day."""
     column = table.columns[name]
-    cells = (column.text(row) or "" for row in range(min(table.size, 20 * _DATES_TRIED)))
+    first_rows = np.arange(min(table.size, 20 * _DATES_TRIED))
+    cells = (text or "" for text in column.taken(first_rows).distinct[0])
     texts = list(islice((text for text in cells if fold(text) not in NOT_OBSERVED), _DATES_TRIED))
 
-    def have(part: str) -> bool:
-        with suppress(InputError):
-            return all(not looks_like_number(text) and date_part(text, part, typed(text, "")) >= 0 for text in texts)
-        return False
+    def if_nearly_all_have(part: str) -> list[str]:
+        found: list[str] = []
+        for tried, text in enumerate(texts, 1):
+            found += [text] * _has_date_part(text, part)
+            if len(found) + len(texts) - tried < _NEARLY_ALL_DATES * len(texts):
+                return []
+        return found
 
-    clock = ["hour", "minute"] * (any(":" in text for text in texts) and have("hour"))
-    return ["year", "month", "weekday"] * (bool(texts) and have("year")) + clock
+    day = ["year", "month", "weekday"] if if_nearly_all_have("year") else []
+    clock = ["hour", "minute"] if any(":" in text for text in if_nearly_all_have("hour")) else []
+    return day + clock
+
+
+def _has_date_part(text: str, part: str) -> bool:
+    """20240113 may be any number, but 13.01.2024 is none."""
+    with suppress(InputError):
+        return label_number(text.strip()) is None and date_part(text, part, typed(text, "")) >= 0
+    return False

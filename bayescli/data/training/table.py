@@ -16,6 +16,7 @@ from bayescli.data.training.blocks import Columns, Task, columns_of
 from bayescli.data.training.column import Gathered
 from bayescli.data.training.features import Choices, Feature, WantedToLearn
 from bayescli.data.training.spool import Spool
+from bayescli.data.training.strays import WITH_UNITS, have_units, stray_label_error
 from bayescli.model import limits
 from bayescli.model.errors import InputError, counted, listed, quoted, whole_file
 from bayescli.model.labels import label_key
@@ -43,6 +44,12 @@ class Classes(NamedTuple):
     names: list[str]
     counts: Counts
     of_label: Counts  # for each spelling in the target column
+
+    @property
+    def entropy(self) -> float:
+        """The log loss of the priors alone."""
+        shares = self.counts / self.counts.sum()
+        return float(-shares @ np.log(shares))
 
 
 class Training:
@@ -126,9 +133,12 @@ class Training:
         table, repeats = self._task(block).table()
         if table.size:
             self.wanted.split_dates(table)
-            self.features = {feature: Gathered(self._spool, self.wanted.readings) for feature in self.wanted.features}
+            self.features = {feature: self._gathered(feature) for feature in self.wanted.features}
             self._add(task := self._task(block), columns_of(task, table, repeats))
         return bool(table.size)
+
+    def _gathered(self, feature: Feature) -> Gathered:
+        return Gathered(self._spool, None if feature.is_as_written else self.wanted.readings, feature.is_measured)
 
     def _keys(self, block: Block) -> list[str]:
         lines = [(at, line) for at, line in enumerate(block.lines()[:_RECORDS_TRIED]) if line.strip()]
@@ -177,7 +187,10 @@ class Training:
             cause = f"{quoted(feature.name)} goes past the limit of {limits.LEARNT_VALUES:,} different labels"
             raise InputError(cause, self._file, "leave it out")
         if not feature.is_asked_for and (is_past_limit or different >= _NEARLY_ALL * rows >= _SURE_ROWS):
-            self.leave_out(feature, IDENTIFIER)
+            has_units = have_units(column.labels)
+            if has_units and not self._skip_invalid:
+                raise stray_label_error(feature, column)
+            self.leave_out(feature, WITH_UNITS if has_units else IDENTIFIER)
 
     def _refuse_odd(self, classes: Classes) -> None:
         if len(classes.names) == 1:
@@ -193,8 +206,10 @@ class Training:
 
 
 def _are_all_words(texts: Sequence[str | None], rows: int) -> bool:
-    """Whether many rows each have a text of their own, which is not a number."""
-    return len(texts) == rows >= _SURE_BLOCK_ROWS and not any(looks_like_number(text or "0") for text in texts[:100])
+    """Whether many rows each have a text of their own, which is not a number, with or without a unit."""
+    if not len(texts) == rows >= _SURE_BLOCK_ROWS:
+        return False
+    return not (have_units(texts) or any(looks_like_number(text or "0") for text in texts[:100]))
 
 
 def _natural(text: str) -> tuple[float, str]:

@@ -53,7 +53,9 @@ class Moments:
         logs = _log_density(x, means[:, None], variances[:, None])
         others, gap = self._counts[own] - 1, (x - self._means[own]) / np.maximum(self._counts[own] - 1, 1)
         squares = np.maximum(self._squares[own] - np.square(gap) * others * (others + 1), 0)
-        logs[own, np.arange(len(x))] = _log_density(x, *self._fitted(others, self._means[own] - gap, squares, pooling))
+        without_itself = _log_density(x, *self._fitted(others, self._means[own] - gap, squares, pooling))
+        counted = np.flatnonzero(sample.is_counted)
+        logs[own[counted], counted] = without_itself[counted]
         logs -= logs.max(0)
         return np.where(x == x, logs, 0).astype(np.float32)
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bayescli.model.weights import Counts, Floats
+from bayescli.data.training.column import Gathered
+from bayescli.model.weights import Counts, Floats, Mask
 
 LeftOut = NDArray[np.float32]  # [class, row]: log likelihoods, but for a constant in each row
 
@@ -18,8 +19,19 @@ _FEWEST_ROWS, _MOST_ROWS = 10_000, 100_000
 class Sample(NamedTuple):
     rows: Counts
     classes: Counts
-    times: Floats  # how many rows of the table each stands for
+    times: Floats  # how many rows of the table each stands for; 0 if it is held out of the counts and the tuning
     log_priors: Floats
+
+    @property
+    def is_counted(self) -> Mask:
+        return self.times > 0
+
+    @property
+    def held_out(self) -> Counts:
+        return self.rows[~self.is_counted]
+
+    def without(self, is_held_out: Mask) -> "Sample":
+        return self._replace(times=np.where(is_held_out, 0, self.times))
 
     def log_posteriors(self, logs: LeftOut) -> LeftOut:
         joint = logs + self.log_priors.astype(np.float32)[:, None]
@@ -33,6 +45,25 @@ class Sample(NamedTuple):
     def gain(self, logs: LeftOut) -> float:
         """In the log probability of all the table's classes, over the priors alone."""
         return float(self.times @ (self.own(self.log_posteriors(logs)) - self.log_priors[self.classes]))
+
+
+class Sampled:
+    """One column in the rows of a sample. Only `numbers` and `labels` include those that are held out."""
+
+    def __init__(self, column: Gathered, sample: Sample) -> None:
+        self.numbers, self.labels = column.at(sample.rows)
+        self.has_number: Mask = self.numbers == self.numbers
+        self.in_order = np.sort(self.numbers[self.has_number & sample.is_counted])
+        self._points = np.unique(self.in_order)
+        self.different = len(self._points)
+
+    @property
+    def are_whole(self) -> bool:
+        return not (self._points % 1).any()
+
+    @property
+    def are_consecutive(self) -> bool:
+        return self.are_whole and bool((np.diff(self._points) == 1).all())
 
 
 def draw_sample(chunks: Iterable[Counts], counts: Counts, features: int) -> Sample:

@@ -10,7 +10,10 @@ from bayescli.engines.learning.sample import LeftOut, Sample
 from bayescli.model.frequencies import Frequencies
 from bayescli.model.weights import Counts, Floats
 
+# The best of many tries is a little lucky, so the likelihood that is easier to read may gain this much less.
+LUCK = 3.0
 _POOLINGS = [step * Fraction(10) ** power for power in range(-2, 7) for step in (1, 2, 3, 5)]
+_EXTRAS = np.array(_POOLINGS, float)[:, None]
 # Where the rows say little, pooling stays near this many rows for each class.
 _USUAL_ROWS, _LOG_SPREAD = 2, 2
 _FINEST = 192
@@ -30,38 +33,40 @@ def best_pooling(counts: Counts) -> Pooled:
     own, classes = np.divmod(keys, width)
     totals, total_repeats = np.unique(np.maximum(counts.sum(1), 1), return_counts=True)
     total_repeats[0] -= int((~counts.any(1)).sum())
-    extras, shares = np.array(_POOLINGS, float)[:, None], counts.sum(0) / counts.sum()
-    gains = np.log1p((own - 1) / shares[classes] / extras) @ (own * repeats)
-    gains -= np.log1p((totals - 1) / extras) @ (totals * total_repeats)
-    best = int((gains - np.square(np.log(extras[:, 0] / (_USUAL_ROWS * width)) / _LOG_SPREAD) / 2).argmax())
+    shares = counts.sum(0) / counts.sum()
+    gains = np.log1p((own - 1) / shares[classes] / _EXTRAS) @ (own * repeats)
+    gains -= np.log1p((totals - 1) / _EXTRAS) @ (totals * total_repeats)
+    best = int((gains - np.square(np.log(_EXTRAS[:, 0] / (_USUAL_ROWS * width)) / _LOG_SPREAD) / 2).argmax())
     return Pooled(float(gains[best]), _POOLINGS[best])
 
 
 def left_out(table: Frequencies, outcomes: Counts, sample: Sample) -> LeftOut:
     """Of each sampled row's outcome, which is negative where it has none. One that no other row has is unseen."""
     rows = np.flatnonzero(outcomes >= 0)
+    itself = sample.is_counted.astype(np.int64)
     if table.edges is None:
-        rows = rows[table.counts.sum(1)[outcomes[rows]] > 1]
+        rows = rows[table.counts.sum(1)[outcomes[rows]] > itself[rows]]
     distinct, which = np.unique(outcomes[rows], return_inverse=True)
     filled, totals = table.filled(distinct)
     each = np.log(filled / totals)
     classes, centres = sample.classes[rows], each.mean(1)
     logs = np.zeros((len(outcomes), len(totals)), np.float32)
     logs[rows] = (each - centres[:, None]).astype(np.float32)[which]
-    logs[rows, classes] = np.log((filled[which, classes] - 1) / (totals[classes] - 1)) - centres[which]
+    chances = (filled[which, classes] - itself[rows]) / (totals[classes] - itself[rows])
+    logs[rows, classes] = np.log(chances) - centres[which]
     return np.ascontiguousarray(logs.T)
 
 
 class Cuts:
     """Edges at many quantiles of some numbers. Fewer bins are had by joining neighbours."""
 
-    def __init__(self, numbers: Floats) -> None:
-        """The numbers are in order, and not all the same."""
+    def __init__(self, numbers: Floats, will_be_read: bool = True) -> None:
+        """The numbers are in order, and not all the same. Edges with few digits are slow to find."""
         marks = np.arange(1, _FINEST) * len(numbers) // _FINEST
         first, end = (numbers.searchsorted(numbers[marks], side) for side in ("left", "right"))
         is_first = (first > 0) & ((marks - first <= end - marks) | (end == len(numbers)))
         starts, self._edge_of_mark = np.unique(np.where(is_first, first, end), return_inverse=True)
-        self.edges = _shortest_between(numbers[starts - 1], numbers[starts])
+        self.edges = (_shortest_between if will_be_read else _halfway)(numbers[starts - 1], numbers[starts])
 
     def choices(self, counts: Counts) -> Iterator[tuple[Floats, Counts]]:
         """From the counts in the finest bins: edges, and the counts that go with them."""
@@ -71,6 +76,11 @@ class Cuts:
                 yield self.edges[kept], np.add.reduceat(counts, [0, *kept + 1])
                 if len(kept) == len(self.edges):
                     return
+
+
+def _halfway(lows: Floats, highs: Floats) -> Floats:
+    edges: Floats = np.maximum(lows / 2 + highs / 2, np.nextafter(lows, highs))
+    return edges
 
 
 def _shortest_between(lows: Floats, highs: Floats) -> Floats:

@@ -20,7 +20,8 @@ _NUMBERS_AT_ONCE = 1 << 19
 def fit_weights(logs: LeftOut, sample: Sample) -> tuple[Floats, float]:
     """`logs` is [feature, class, row]. Also returns the log loss of a row."""
     # Counting a sampled row as more than one would make the prior weaker than the rows warrant.
-    times = sample.times * len(sample.times) / sample.times.sum()
+    rows = int(sample.is_counted.sum())
+    times = sample.times * rows / sample.times.sum()
     observed = logs[:, sample.classes, np.arange(len(times))] @ times
 
     def evaluated(weights: Floats) -> tuple[float, LeftOut]:
@@ -41,7 +42,7 @@ def fit_weights(logs: LeftOut, sample: Sample) -> tuple[Floats, float]:
             weights, (loss, log_posteriors) = weights + step, trial
         if np.abs(step).max() <= _CLOSE_ENOUGH or gain < _SMALL_GAIN * len(weights):
             break
-    return weights, float(-times @ sample.own(log_posteriors) / len(times))
+    return weights, float(-times @ sample.own(log_posteriors) / rows)
 
 
 def _moments(logs: LeftOut, posteriors: LeftOut, times: Floats) -> tuple[Floats, Floats]:
