@@ -27,7 +27,7 @@ class Health(NamedTuple):
     def shortfalls(self) -> Floats:
         """By about what factor each needs more draws: below 1 it has enough."""
         sizes = LOWEST_ESS / np.minimum(self.bulk, self.tail)
-        return np.maximum(sizes, np.where(self.r_hat < HIGHEST_R_HAT, 0, np.minimum((self.r_hat - 1) * 130, 3)))
+        return np.maximum(sizes, np.where(self.r_hat < HIGHEST_R_HAT, 0, np.minimum((self.r_hat - 1) * 101, 3)))
 
 
 def pieces(draws: Floats) -> list[Floats]:

@@ -25,6 +25,7 @@ _ACCEPTANCES = (0.8, 0.95, 0.99)
 _MOST_RESTARTS = 4
 _STRAY_DIVERGENCES = 0.001
 _SLOW_ESS = 100  # after the first draws, below this the warm-up was not enough
+_SLIGHT_SHORTFALL = 1.5
 _MOST_FOR_A_PEAK = 300
 _FARTHEST_PEAK = 30
 
@@ -129,6 +130,7 @@ class Fit:
             self._records = []
             self._nuts.settle(_ACCEPTANCES[level])
             self._draw(min(first, self._most_draws // 2 * 2))
+            self._nuts.is_short &= bool(self.health.shortfalls.max() < _SLIGHT_SHORTFALL)
             is_slow = self.health.bulk.min() < _SLOW_ESS
             self._refuse_modes()
             if not (is_slow and restart < 2):

@@ -6,6 +6,7 @@ from typing import Any
 import blackjax
 import jax
 import jax.numpy as jnp
+from blackjax.mcmc import metrics
 
 from bayescli.engines.sampling.graph import Graph
 from bayescli.engines.sampling.operations import evaluated
@@ -30,8 +31,13 @@ def run(graph: Graph, most_draws: int) -> Callable[..., Any]:
     """Its coordinates are whitened by the metric, so NUTS itself needs none."""
     kept = [name for name in graph.outputs if name not in ("log_density", "centres", "widths")]
 
-    def draws(seed: Any, start: Any, count: Any, step_size: Any, metric: Any, inputs: Any, data: Any) -> Any:
-        origin, scales, directions, stretches = metric
+    def draws(seed: Any, start: Any, count: Any, stride: Any, metric: Any, inputs: Any, data: Any) -> Any:
+        (origin, scales, directions, stretches), (step_size, turn) = metric, stride
+        plain = metrics.default_metric(jnp.ones(start.shape))
+
+        def has_turned(left: Any, right: Any, *others: Any, **named: Any) -> Any:
+            """Or has swung so far that the cosine between its ends' momenta is about `turn`."""
+            return plain.check_turning(left, right, *others, **named) | (left @ right < turn * len(start))
 
         def at(position: Any, names: list[str]) -> Any:
             z = origin + scales * (position + ((directions @ position) * (stretches - 1)) @ directions)
@@ -54,7 +60,7 @@ def run(graph: Graph, most_draws: int) -> Callable[..., Any]:
         def draw(index: Any, carried: Any) -> Any:
             state, records = carried
             size = step_size * jitters[index]
-            state, info = kernel(keys[index], state, log_density, size, jnp.ones(start.shape))
+            state, info = kernel(keys[index], state, log_density, size, plain._replace(check_turning=has_turned))
             new = record(state, info.num_integration_steps, info.acceptance_rate, info.is_divergent)
             return state, jax.tree.map(lambda all, one: all.at[index].set(one), records, new)
 

@@ -12,9 +12,10 @@ from bayescli.engines.sampling.layers import Layer
 from bayescli.engines.sampling.metric import Metric
 from bayescli.engines.sampling.programs import Programs
 from bayescli.model.axes import Array
+from bayescli.model.method import CHAINS
 from bayescli.model.weights import Floats
 
-_STARTS = 8
+_STARTS, _MANY_UNKNOWNS = 8, 200
 _MOST_TRIES = 400
 _MOST_RETREATS = 16
 _CLIFF = 1000
@@ -32,8 +33,8 @@ class Landscape:
         self._hierarchical = [layer for layer in density.layers if layer.is_hierarchical]
         self.inputs = {"precision": np.zeros(size), "pull": np.zeros(size), "priors": np.ones(len(density.layers))}
         self.inputs |= {"slope": np.ones(1), "wall": np.full(1, -np.inf)}
-        # As many directions as cost no more than the density itself.
-        rank = np.clip(density.graph.cost // (2 * size), _FEWEST_DIRECTIONS, _MOST_DIRECTIONS)
+        # As many directions as cost less than the density itself.
+        rank = np.clip(density.graph.cost // (6 * size), _FEWEST_DIRECTIONS, _MOST_DIRECTIONS)
         self.metric = Metric.unit(size, size if size <= _DENSE_UP_TO else min(size, int(rank)))
         self.programs = Programs(density.graph, self.inputs, tuple(self.metric))
 
@@ -60,13 +61,14 @@ class Landscape:
                 if height < middle - _CLIFF * (1 + abs(middle)):
                     height = self.height(z := z / 5)
             starts += [z] * (height > -math.inf)
-            if len(starts) == _STARTS:
+            if len(starts) == (_STARTS if self._size <= _MANY_UNKNOWNS else CHAINS):
                 break
         return starts
 
     def peaks(self, points: list[Floats]) -> list[Floats]:
         """The different ones that matter, the highest first. The metric is left fitted to that one."""
         best = -math.inf
+        points = self.recentred(points, [max(points, key=self.height)])
         self._probe(max(points, key=self.height), 0.01)
         for _ in range(_MOST_ROUNDS):
             climbs = sorted((self.climb(z, _STEPS_A_ROUND, 0.01) for z in points), key=lambda climb: -climb[1])

@@ -22,6 +22,9 @@ _Result = TypeVar("_Result")
 _DRAWS_A_TRY = 5  # of one step size
 _WINDOWS = (20, 40)
 _LAST_WINDOW = 30
+# In a posterior that is nearly a standard normal, a third of an orbit gives a new draw, and NUTS would go on to twice
+# that. So paths are cut short at first, where there are unknowns enough to measure the angle by.
+_SHORT_TURN, _FEWEST_FOR_SHORT = -0.3, 10
 # Beyond a constraint that bounds no single unknown, the density is only this much lower: too low ever to be kept, but
 # not taken for a divergence.
 _WALL = -500.0
@@ -60,6 +63,7 @@ class Nuts:
         self.most_steps = method.budget * int(np.clip(_WORK // cost, _FEWEST_STEPS, limits.LEAPFROG_STEPS))
         self._chains: list[Chain] = []
         self._is_abandoned = False
+        self.is_short = density.size >= _FEWEST_FOR_SHORT and not density.jumping
 
     @property
     def steps(self) -> int:
@@ -143,9 +147,8 @@ class Nuts:
             if chain.steps * CHAINS > self.most_steps or self._is_abandoned:
                 raise BudgetError
             seed, size = chain.random.integers(1 << 32, size=2, dtype=np.uint32), min(most, count - start)
-            records = landscape.programs.run(
-                seed, metric.positions(chain.z), size, chain.step_size, tuple(metric), inputs
-            )
+            stride = np.array([chain.step_size, _SHORT_TURN if self.is_short else -np.inf])
+            records = landscape.programs.run(seed, metric.positions(chain.z), size, stride, tuple(metric), inputs)
             chain.z = metric.coordinates(records["position"][-1])
             chain.steps, chain.draws = chain.steps + int(records["steps"].sum()), chain.draws + size
             parts.append(digest(records))

@@ -71,7 +71,7 @@ class Programs:
         numbers = sum(np.prod(graph.steps[at].shape, dtype=int) for at in graph.outputs.values())
         self.most_draws = most = int(np.clip(_NUMBERS_A_RUN // numbers, 1, _MOST_DRAWS_A_RUN))
         form = f"{graph.digest} {[part.shape for part in metric]} {_versions()}"
-        start = (np.zeros(2, np.uint32), z, np.int64(1), np.float64(1), metric)
+        start = (np.zeros(2, np.uint32), z, np.int64(1), np.ones(2), metric)
         jobs = {"evaluation": ((), (z, dict(inputs), self._data)), "run": ((most,), (*start, dict(inputs), self._data))}
         pool = ThreadPoolExecutor(1)
         self._run = pool.submit(_program, "run", form, graph, *jobs["run"])  # while the other is already in use
@@ -82,9 +82,15 @@ class Programs:
         return {name: np.asarray(value) for name, value in self._evaluate(z, inputs, self._data).items()}
 
     def run(
-        self, seed: Array, start: Array, count: int, step: float, metric: tuple[Array, ...], inputs: Mapping[str, Array]
+        self,
+        seed: Array,
+        start: Array,
+        count: int,
+        stride: Array,
+        metric: tuple[Array, ...],
+        inputs: Mapping[str, Array],
     ) -> dict[str, Array]:
-        records = self._run.result()(seed, start, np.int64(count), np.float64(step), metric, inputs, self._data)
+        records = self._run.result()(seed, start, np.int64(count), stride, metric, inputs, self._data)
         return {name: np.asarray(value)[:count] for name, value in records.items()}
 
 

@@ -7,8 +7,6 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
 HUGE, TINY = 1e100, 1e-100
 _WIDE_LOG = 30
 

@@ -178,6 +178,8 @@ def _simplified(op: str, args: list[Any], shape: tuple[int, ...]) -> Any:
             return np.array(own, bool if op in CONDITIONS else float)
     if op == "power" and values[1] in (1, 2):
         return first if values[1] == 1 else np.square(first)
+    if op == "minimum" and values[1] == 0 and reach(first).low >= 0:
+        return np.zeros(())
     if op == "absolute" and first.reach.low >= 0:
         return first
     return _in_logs(op, first) if op in ("log", "log1p") else _combined(op, args, shape)
