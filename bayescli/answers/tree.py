@@ -227,6 +227,7 @@ class _Branching:
             for outcome, tally in enumerate(tallies):
                 key = tuple(sorted([*path, (self.position, outcome)]))
                 child = self._known[key] = self._known.get(key) or engine.infer(tally, parent)
+                _refuse_sampled(child)
                 is_possible = child.is_possible()[0]
                 chances.append(child.mass / parent.mass if is_possible else parent.mass.only(False))
                 children += [child] if is_possible else []
@@ -247,6 +248,12 @@ class _Branching:
         return Factor(axes, weights[:, None])
 
 
+def _refuse_sampled(posterior: Posterior) -> None:
+    if posterior.is_sampled:
+        cause = "this problem has to be sampled, and a tree would need chains of its own for every branch"
+        raise InputError(cause, None, "ask `bayes run` about the next observation, or take draws with `bayes sample`")
+
+
 def _too_many(depth: int, reached: int, most_nodes: int) -> InputError:
     cause = f"a tree of depth {depth} goes past this problem's limit of {most_nodes:,} nodes"
     return InputError(
@@ -257,9 +264,7 @@ def _too_many(depth: int, reached: int, most_nodes: int) -> InputError:
 def grow(
     engine: Enumeration, root: Posterior, turns: Sequence[int], given: Given, path: Sequence[float]
 ) -> list[Level]:
-    if root.is_sampled:
-        cause = "this problem has to be sampled, and a tree would need chains of its own for every branch"
-        raise InputError(cause, None, "ask `bayes run` about the next observation, or take draws with `bayes sample`")
+    _refuse_sampled(root)
     laws = [engine.unknowns.bind(engine.model.variables[at].law, given) for at in set(turns)]
     axes = [*root.axes, *(axis for law in laws for axis in law.axes)]
     reached = [one.factor.axes for one in root.network.ancestry(axes)]

@@ -84,12 +84,12 @@ class _LocalPool:
         self.width = width
         self._broken = futures.BrokenExecutor
         self._executor: futures.Executor = futures.ThreadPoolExecutor(width)
+        # A forked process has the imports already, which is worth a hundred small problems; but not JAX's threads.
+        self._is_spawned = in_processes and (sys.platform != "linux" or "jax" in sys.modules)
         if in_processes:
             import multiprocessing
 
-            # A forked process has the imports already, which is worth a hundred small problems.
-            can_fork = sys.platform == "linux" and "jax" not in sys.modules  # its threads would not come along
-            context = multiprocessing.get_context("fork" if can_fork else "spawn")
+            context = multiprocessing.get_context("spawn" if self._is_spawned else "fork")
             self._executor = futures.ProcessPoolExecutor(width, context, _start_process)
 
     def start(self, work: Callable[[], _Result]) -> Callable[[], _Result]:
@@ -101,7 +101,12 @@ class _LocalPool:
         return lambda: work() if isinstance(future.exception(), self._broken) else future.result()
 
     def close(self) -> None:
-        self._executor.shutdown(wait=False, cancel_futures=True)
+        if self._is_spawned:  # their named semaphores are given back only once they have ended
+            from multiprocessing import active_children
+
+            for process in active_children():
+                process.terminate()
+        self._executor.shutdown(wait=self._is_spawned, cancel_futures=True)
 
 
 def _start_process() -> None:

@@ -20,6 +20,7 @@ from bayescli.model.weights import Fractions, Weights, numbers_for
 from bayescli.parse.typos import is_slip
 
 _MOST_CUT_OFF = 0.1
+_NEW_GROUP = "new"
 _MOST_CONSTRAINTS = 4
 
 
@@ -85,7 +86,11 @@ class Unknowns:
         for axis, place in self._mentions.items():
             parameter, text = self._owners[axis]
             if self._observed and label_key(text) not in self._observed:
+                is_pooled = bool((prior := self.prior_formula(axis)) and prior.axes)
+                if is_pooled and label_key(text) == _NEW_GROUP:
+                    continue
                 remedy = Labels(dict.fromkeys(self._observed.values())).advice(text, "labels")
+                remedy += f"\n{quoted(_NEW_GROUP)} stands for a group that has not been seen" * is_pooled
                 raise InputError(
                     f"there is no {axis.name}: no observation has {parameter.field} = {text}", place, remedy
                 )
