@@ -72,6 +72,12 @@ class Bayes:
         return self("predict", path, self.write(rows, "new.csv"), *arguments)
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _own_cache(tmp_path_factory):
+    """Unless one is named, which makes a second run of the tests quicker."""
+    os.environ.setdefault("BAYES_CACHE", str(tmp_path_factory.mktemp("cache")))
+
+
 @pytest.fixture
 def small_blocks(monkeypatch):
     """A few lines make a block, and every block is long enough for the paths that large inputs take."""

@@ -73,7 +73,7 @@ def test_set_applies_where_the_constant_is_declared(bayes):
 @pytest.mark.usefixtures("suite")
 def test_json(bayes):
     result = strict_json(bayes("check", "suite", "--format", "json").out)
-    assert result["summary"] == {"problems": 4, "passed": 1, "failed": 1, "error": 1, "unchecked": 1}
+    assert result["summary"] == {"problems": 4, "passed": 1, "failed": 1, "error": 1, "inconclusive": 0, "unchecked": 1}
     assert result["problems"][0]["error"]["line"] == 1
     failure = {"query": "P(Bowl 1)", "line": 8, "passed": False, "expected": "70%", "actual": 0.6}
     assert result["problems"][1]["expectations"][1] == failure

@@ -143,9 +143,8 @@ def test_an_improper_posterior_is_exit_3(bayes, parameters, law, words):
 
 def test_too_many_unknowns_are_exit_3(bayes):
     names = "".join(f"  {name}: Normal(0, 1)\n" for name in "abcd")
-    assert untrusted(
-        bayes.run(f"parameters:\n{names}likelihood: {{x: Poisson(exp(a + b + c + d))}}", "1"), "limit of 3"
-    )
+    problem = f"parameters:\n{names}likelihood: {{x: Poisson(exp(a + b + c + d))}}"
+    assert untrusted(bayes.run(problem, "1", "--method", "quadrature"), "limit of 3")
 
 
 def test_hypotheses_beside_a_continuous_unknown(bayes):
