@@ -19,7 +19,7 @@ from tests.benchmarks.jobs import JOBS
 
 ROOT = Path(__file__).parents[2]
 ENVIRONMENT = ROOT / ".venv-benchmarks"
-PEERS = ["empiricaldist", "openpyxl", "pandas", "pymc", "scikit-learn", "scipy"]
+PEERS = ["empiricaldist", "numpyro", "openpyxl", "pandas", "pymc", "scikit-learn", "scipy"]
 SECONDS_A_JOB = 4
 FEWEST_ROUNDS = 3
 MOST_SECONDS = 10  # a job this slow varies little
@@ -29,16 +29,17 @@ def install():
     if not ENVIRONMENT.exists():
         subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
     pip = [ENVIRONMENT / "bin/python", "-m", "pip", "install", "-q"]
-    subprocess.run([*pip, f"{ROOT}[cluster]", *PEERS], check=True)
+    subprocess.run([*pip, f"{ROOT}[cluster,mcmc]", *PEERS], check=True)
     subprocess.run([*pip, "--force-reinstall", "--no-deps", ROOT], check=True)
 
 
 def measure(command, folder):
     """Seconds; the largest process's peak memory in megabytes; and seconds of processor time."""
     # Settings that users do not have, and that would slow one side or the other.
-    unset = ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+    unset = ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "XLA_FLAGS")
     settings = {name: value for name, value in os.environ.items() if name not in unset}
     settings |= {"PATH": f"{ENVIRONMENT}/bin:{os.environ['PATH']}", "PEERS": str(Path(__file__).parent / "peers")}
+    settings |= {"BAYES_CACHE": str(folder / "cache")}
     with open(folder / "output.txt", "wb") as output:
         began = time.perf_counter()
         process = subprocess.Popen(

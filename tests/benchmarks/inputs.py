@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import yaml
 from scipy import stats
 
 from tests.benchmarks.jobs import CRIME_FEATURES, CRIMES
@@ -23,6 +24,19 @@ def draws(count):
     cookies = ["vanilla"] * vanilla + ["chocolate"] * (count - vanilla)
     random.Random(1).shuffle(cookies)
     return cookies
+
+
+def save_logistic(path):
+    generator = np.random.default_rng(20)
+    rows = pd.DataFrame(generator.normal(size=(10_000, 20)).round(5)).add_prefix("x")
+    chances = stats.logistic.cdf(rows @ [1, *generator.normal(0, 0.5, 19)])
+    rows.assign(y=generator.binomial(1, chances)).to_csv(path, index=False)
+
+
+def save_groups(path):
+    generator = np.random.default_rng(1000)
+    trials, chances = generator.integers(5, 100, 1000), stats.logistic.cdf(generator.normal(-1, 0.5, 1000))
+    pd.DataFrame({"n": trials, "y": generator.binomial(trials, chances)}).to_csv(path, index_label="g")
 
 
 def save_predictors(path, count):
@@ -117,6 +131,13 @@ TABLES = {
     "crimes-new.csv": lambda path: crimes()[1].to_csv(path, index=False),
     "crimes-tenfold.csv": lambda path: pd.concat([crimes()[1]] * 10).to_csv(path, index=False),
     "crimes.yaml": learn_crimes,
+    "twenty.csv": save_logistic,
+    "groups.csv": save_groups,
+    "schools.csv": lambda path: (
+        pd.DataFrame(yaml.safe_load((PROBLEMS / "eight-schools.yaml").read_text())["observations"])
+        .rename(columns={"estimate": "effect"})
+        .to_csv(path, index=False)
+    ),
     "million.csv": lambda path: sales(10**6).to_csv(path, index=False),
     "ten-million.csv": lambda path: sales(10**7).to_csv(path, index=False),
     "ten-million.csv.gz": lambda path: sales(10**7).to_csv(
@@ -161,6 +182,23 @@ FILES = {
         "likelihood: {deaths: 'Binomial(5, logistic(a + b * dose))'}",
         "observations:",
         *(f"  - {{dose: {dose}, deaths: {deaths}}}" for dose, deaths in zip(DOSES, DEATHS, strict=True)),
+    ],
+    "schools.yaml": lambda: [
+        "parameters: {mu: Normal(0, 5), tau: HalfCauchy(5), theta: {prior: Normal(mu, tau), for: school}}",
+        "likelihood: {effect: 'Normal(theta[school], error)'}",
+    ],
+    "twenty.yaml": lambda: [
+        "parameters:",
+        *(f"  {name}: Normal(0, 2.5)" for name in ["mu", *(f"b{at}" for at in range(1, 20))]),
+        f"likelihood:\n  y: Bernoulli(logistic(mu * x0 + {' + '.join(f'b{at} * x{at}' for at in range(1, 20))}))",
+    ],
+    "logits.yaml": lambda: [
+        "parameters: {mu: Normal(0, 2), tau: HalfNormal(1), t: {prior: Normal(mu, tau), for: g}}",
+        "likelihood: {y: 'Binomial(n, logistic(t[g]))'}",
+    ],
+    "betas.yaml": lambda: [
+        "parameters: {mu: Beta(1, 1), size: Gamma(2, 0.05), p: {prior: Beta(mu * size, (1 - mu) * size), for: g}}",
+        "likelihood: {y: 'Binomial(n, p[g])'}",
     ],
     "ten-weights.yaml": lambda: [
         "parameters:",

@@ -50,6 +50,15 @@ CRIME_FEATURES = [
 ]
 LEARN_CRIMES = f"bayes learn crimes-old.csv --target Category {shlex.join(CRIME_FEATURES)}"
 
+# A name, our problem and options, the peers' model and data, and the draws that they need.
+SAMPLED = [
+    ("eight schools, exactly", "schools.yaml --data schools.csv", "schools schools.csv", 750),
+    ("eight schools", "schools.yaml --data schools.csv --method mcmc", "schools schools.csv", 750),
+    ("logistic, 10,000 rows and 20 weights", "twenty.yaml --data twenty.csv", "logistic twenty.csv", 500),
+    ("1,000 binomial groups, normal logits", "logits.yaml --data groups.csv", "logits groups.csv", 700),
+    ("1,000 binomial groups, beta chances", "betas.yaml --data groups.csv", "betas groups.csv", 700),
+]
+
 JOBS = [
     Job("the cookie problem", COOKIE, "a script that only imports and prints", "python $PEERS/bare.py", "1.1× as long"),
     Job(
@@ -265,5 +274,22 @@ JOBS = [
             f"python $PEERS/normal_classifier.py {file} {file}",
         )
         for count, file in (("a million", "labelled-million.csv"), ("300", "labelled-few.csv"))
+    ),
+    *(
+        Job(
+            f"sampling: {name}{when}",
+            f"{cold} bayes run {ours} -q 'mean(mu)'",
+            peer,
+            f"{cold} python $PEERS/by_{peer.lower()}.py {theirs} {draws}",
+            target,
+            last_number_after("mean(mu)"),
+            agree_within=0.1,
+        )
+        for name, ours, theirs, draws in SAMPLED
+        for peer, when, cold, target in (
+            ("NumPyro", "", "", "2× as fast"),
+            ("PyMC", "", "", "2× as fast"),
+            ("NumPyro", ", first run", "rm -rf cache numpyro-cache;", "1× as fast"),
+        )
     ),
 ]

@@ -46,5 +46,5 @@ chains.run(jax.random.key(1))
 samples = {name: np.asarray(one) for name, one in chains.get_samples(group_by_chain=True).items()}
 kinds = ({"method": "bulk"}, {"method": "tail", "prob": (0.05, 0.95)})
 least = min(array_stats.ess(one, 0, 1, **kind).min() for one in samples.values() for kind in kinds)
-print("least ESS", least, "mean", samples["mu"].mean((0, 1)).ravel()[0])
+print("least ESS", least, "mean(mu)", samples["mu"].mean((0, 1)).ravel()[0])
 sys.exit(int(least < 1000))

@@ -27,5 +27,5 @@ with pm.Model():
         draws, tune=500, chains=4, cores=2, random_seed=1, progressbar=False, compute_convergence_checks=False
     )
 least = min(float(one.min()) for kind in ("bulk", "tail") for one in az.ess(trace, method=kind).values())
-print("least ESS", least, "mean", trace.posterior.mu.mean(("chain", "draw")).values.ravel()[0])
+print("least ESS", least, "mean(mu)", trace.posterior.mu.mean(("chain", "draw")).values.ravel()[0])
 sys.exit(least < 1000)
