@@ -1,12 +1,37 @@
 """The commands and their options. Each body is imported only when it runs, so help and completion stay quick."""
 
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from bayescli import __version__
-from bayescli.cli.completion import complete_example, complete_observation
+from bayescli.cli.completion import complete_example
+from bayescli.cli.options import (
+    AnyTable,
+    Append,
+    Budget,
+    Cluster,
+    Covariates,
+    Data,
+    Digits,
+    Exact,
+    File,
+    Format,
+    Jobs,
+    MethodName,
+    NoStdin,
+    Observations,
+    Plot,
+    Queries,
+    ReadState,
+    RunFormat,
+    Seed,
+    Settings,
+    SkipInvalid,
+    TableFormat,
+    TableOrJson,
+    TreeFormat,
+)
 from bayescli.model import limits
 from bayescli.model.method import Method
 
@@ -25,74 +50,6 @@ Exit status: 0 done, 1 an expectation failed, 2 bad input, 3 no answer to trust.
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-
-
-class RunFormat(StrEnum):
-    table = "table"
-    json = "json"
-    jsonl = "jsonl"
-    csv = "csv"
-
-
-class CompareFormat(StrEnum):
-    table = "table"
-    json = "json"
-    csv = "csv"
-
-
-class Format(StrEnum):
-    table = "table"
-    json = "json"
-
-
-File = Annotated[str, typer.Argument(metavar="FILE", help="The problem, a YAML file.", show_default=False)]
-Observations = Annotated[
-    list[str] | None,
-    typer.Argument(
-        metavar="[OBSERVATION]...",
-        help="Such as vanilla, 'heads*140' or first=red,second=blue; - reads standard input. "
-        "They replace the file's own.",
-        show_default=False,
-        autocompletion=complete_observation,
-    ),
-]
-Settings = Annotated[
-    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Override a constant. Repeatable.")
-]
-Covariates = Annotated[
-    list[str] | None, typer.Option("--at", metavar="NAME=VALUE", help="A covariate of what is to come. Repeatable.")
-]
-Append = Annotated[bool, typer.Option("--append", help="Keep the file's observations, and add these.")]
-NoStdin = Annotated[bool, typer.Option("--no-stdin", help="Do not read a pipe or a redirected file.")]
-SkipInvalid = Annotated[bool, typer.Option("--skip-invalid", help="Skip and count observations that cannot be read.")]
-Data = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="PATH",
-        help="A file of observations: CSV, TSV, lines or JSON Lines (also .gz), Parquet or xlsx. "
-        "A pattern works too. Repeatable.",
-    ),
-]
-ReadState = Annotated[
-    str | None, typer.Option(metavar="FILE", help="Start from this saved state, leaving it as it is.")
-]
-Jobs = Annotated[
-    int | None, typer.Option(metavar="N", min=1, max=limits.JOBS, help="Use N cores; by default all, up to 8.")
-]
-Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Dask cluster.")]
-MethodName = Annotated[
-    str,
-    typer.Option(
-        metavar="NAME",
-        show_default=False,
-        help="Insist on enumeration, closed-form, linear-regression, quadrature or mcmc; by default the most exact.",
-    ),
-]
-Seed = Annotated[int, typer.Option(metavar="N", min=0, help="The same seed gives the same draws.")]
-Budget = Annotated[int, typer.Option(metavar="N", min=1, max=100, help="Let MCMC do N times the usual work.")]
-Exact = Annotated[bool, typer.Option("--exact", help="Work in fractions.")]
-Digits = Annotated[int | None, typer.Option(metavar="N", min=1, max=15, help="Decimal places; tables show 4.")]
-TableOrJson = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to write the result.")]
 
 
 def _show_version(is_wanted: bool) -> None:
@@ -124,10 +81,7 @@ Examples:
 def run(
     file: File,
     observations: Observations = None,
-    query: Annotated[
-        list[str] | None,
-        typer.Option("--query", "-q", metavar="QUERY", help="Also answer this, such as 'P(Bowl 1)'. Repeatable."),
-    ] = None,
+    query: Queries = None,
     expect: Annotated[
         list[str] | None,
         typer.Option(metavar="TEST", help="Exit with 1 unless this holds, such as 'P(broken) < 0.05'. Repeatable."),
@@ -143,6 +97,7 @@ def run(
     output: Annotated[
         RunFormat, typer.Option("--format", case_sensitive=False, help="How to write the result.")
     ] = RunFormat.table,
+    plot: Plot = None,
     steps: Annotated[bool, typer.Option("--steps", help="Show the working of every step, however many.")] = False,
     every: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Show the posterior after every N observations.")
@@ -174,7 +129,7 @@ def run(
         cluster=cluster,
         method=Method(method, seed, budget),
     )
-    view = View(output.value, steps, every, digits, ppc)
+    view = View(output.value, steps, every, digits, ppc, plot)
     raise typer.Exit(run_problem(file, sources, view, settings or (), query or (), expect or ()))
 
 
@@ -196,7 +151,10 @@ def tree(
     ] = None,
     at: Covariates = None,
     settings: Settings = None,
-    output: TableOrJson = Format.table,
+    output: Annotated[
+        TreeFormat, typer.Option("--format", case_sensitive=False, help="How to write the result.")
+    ] = TreeFormat.table,
+    plot: Plot = None,
     exact: Exact = False,
     digits: Digits = None,
     append: Append = False,
@@ -214,7 +172,7 @@ def tree(
 
     sources = SourceOptions(observations or (), append, no_stdin, skip_invalid, exact)
     sources = sources._replace(data=data or (), state=state, jobs=jobs, cluster=cluster, method=Method(method))
-    show_tree(file, settings or (), sources, Shape(depth, after, variable or (), at or ()), output.value, digits)
+    show_tree(file, settings or (), sources, Shape(depth, after, variable or (), at or ()), output.value, digits, plot)
 
 
 @app.command(
@@ -332,6 +290,7 @@ def predict(
     output: Annotated[
         str | None, typer.Option("--output", "-o", metavar="FILE", help="Write here: CSV or, by its suffix, Parquet.")
     ] = None,
+    plot: Plot = None,
     settings: Settings = None,
     digits: Digits = None,
     append: Append = False,
@@ -352,7 +311,7 @@ def predict(
     sources = sources._replace(
         data=data or (), state=state, jobs=jobs, cluster=cluster, method=Method(method, seed, budget)
     )
-    request = Request(rows, keep or (), level, output, digits, top, score, target, summary and summary.value)
+    request = Request(rows, keep or (), level, output, digits, top, score, target, summary and summary.value, plot)
     write_predictions(file, settings or (), sources, request)
 
 
@@ -367,9 +326,8 @@ def compare(
         list[str], typer.Argument(metavar="FILE...", help="Problems with the same observations.", show_default=False)
     ],
     settings: Settings = None,
-    output: Annotated[
-        CompareFormat, typer.Option("--format", case_sensitive=False, help="How to write the result.")
-    ] = CompareFormat.table,
+    output: AnyTable = TableFormat.table,
+    plot: Plot = None,
     digits: Digits = None,
     append: Append = False,
     skip_invalid: SkipInvalid = False,
@@ -387,7 +345,7 @@ def compare(
     sources = SourceOptions(
         (), append, True, skip_invalid, data=data or (), jobs=jobs, cluster=cluster, method=Method(method, seed, budget)
     )
-    compare_models(files, settings or (), sources, output.value, digits)
+    compare_models(files, settings or (), sources, output.value, digits, plot)
 
 
 @app.command(
@@ -439,6 +397,18 @@ def merge(
     from bayescli.cli.merge import merge_states
 
     merge_states(states, output)
+
+
+@app.command(
+    epilog="""\b
+Example:
+  bayes schema > bayes.schema.json"""
+)
+def schema() -> None:
+    """Print the JSON Schema of a problem file, for editors."""
+    from bayescli.cli.schema import print_schema
+
+    print_schema()
 
 
 @app.command(

@@ -9,7 +9,7 @@ from bayescli.answers.feed import Feed
 from bayescli.answers.run import Run
 from bayescli.cli.loading import read_settings, refuse_unused
 from bayescli.cli.progress import reading_progress
-from bayescli.cli.talk import csv_output, warn
+from bayescli.cli.talk import csv_output, page, warn
 from bayescli.data.sources import SourceOptions
 from bayescli.engines.choice import engine_for
 from bayescli.model.errors import InputError, whole_file
@@ -20,7 +20,12 @@ from bayescli.render.terminal import Terminal
 
 
 def compare_models(
-    paths: Sequence[str], settings: Sequence[str], options: SourceOptions, output: str, digits: int | None
+    paths: Sequence[str],
+    settings: Sequence[str],
+    options: SourceOptions,
+    output: str,
+    digits: int | None,
+    plot: str | None,
 ) -> None:
     if len(paths) < 2:
         raise InputError(
@@ -53,8 +58,8 @@ def compare_models(
     comparison = compared(candidates)
     if output == "csv":
         compare_output.write_csv(csv_output(), comparison, digits)
+    elif output == "json":
+        compare_output.write_json(Terminal(sys.stdout), comparison, digits)
     else:
-        (compare_output.write_json if output == "json" else compare_output.write_table)(
-            Terminal(sys.stdout), comparison, digits
-        )
+        compare_output.write_table(page(output), comparison, digits)
     warn(warning for one in candidates for warning in one.warnings)

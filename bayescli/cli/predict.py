@@ -44,6 +44,7 @@ class Request(NamedTuple):
     score: bool
     target: str | None
     format: str | None
+    plot: str | None
 
 
 class Writer(Protocol):

@@ -14,7 +14,7 @@ from bayescli.answers.two_readings import refuse_two_readings
 from bayescli.cli.exits import NOT_TRUSTED
 from bayescli.cli.loading import load_problem
 from bayescli.cli.progress import reading_progress
-from bayescli.cli.talk import csv_output, say, tell, warn
+from bayescli.cli.talk import PAGES, csv_output, page, say, tell, warn
 from bayescli.data.sources import SourceOptions
 from bayescli.engines.choice import engine_for
 from bayescli.model import limits
@@ -42,6 +42,11 @@ class View(NamedTuple):
     every: int | None = None
     digits: int | None = None
     replicates: bool = False
+    plot: str | None = None
+
+    @property
+    def is_page(self) -> bool:
+        return self.format in PAGES
 
 
 _DEFAULT_VIEW = View()
@@ -64,7 +69,7 @@ def run_problem(
     if options.by and (view.steps or view.every):
         remedy = "leave one of them out; a `for` parameter follows each group step by step"
         raise InputError("--by gives a line for each group, so it cannot also show steps", None, remedy)
-    if view.replicates and (options.by or options.exact or view.format not in ("table", "json")):
+    if view.replicates and (options.by or options.exact or not (view.is_page or view.format == "json")):
         raise InputError(
             "--ppc goes with one posterior, as a table or as JSON", None, "leave out --by, --exact or --format"
         )
@@ -101,8 +106,8 @@ def run_problem(
 
 def _as_one(run: Run, feed: Feed, heading: Heading, view: View, expectations: Sequence[Expectation]) -> _Remarks:
     problem, sources, writer, pace = heading.problem, feed.sources, _writer(view, heading), _pace(view)
-    arrivals = feed.arrivals(first_steps=pacing.LISTED_STEPS * (view.format == "table"))
-    run.answers_each_step = view.format != "table" or sources.is_typed  # a table shows only the last answers
+    arrivals = feed.arrivals(first_steps=pacing.LISTED_STEPS * view.is_page)
+    run.answers_each_step = not view.is_page or sources.is_typed  # a table shows only the last answers
     if sources.is_typed:  # better now than after the first line
         refuse_two_readings(run.queries, [Outcome(at, 0) for at in range(len(problem.model.variables))], problem.model)
     for steps in (
@@ -110,7 +115,7 @@ def _as_one(run: Run, feed: Feed, heading: Heading, view: View, expectations: Se
     ):
         writer.steps(steps)
     feed.stop_if_asked()
-    report = run.report(expectations, [*problem.warnings, *feed.warnings()], feed.inputs(), view.format == "table")
+    report = run.report(expectations, [*problem.warnings, *feed.warnings()], feed.inputs(), view.is_page)
     if view.replicates:
         from bayescli.answers.replication import replicated
 
@@ -130,10 +135,10 @@ def _by_group(run: Run, feed: Feed, heading: Heading, view: View, expectations: 
     groups = Groups(run, expectations)
     if expectations and not len(groups):
         raise InputError("there are no observations, so --expect has no group to test", None, "check the data")
-    if view.format == "table":
+    if view.is_page:
         from bayescli.render.groups_table import write_groups
 
-        write_groups(Terminal(sys.stdout), heading, groups, view.digits, feed.inputs())
+        write_groups(page(view.format), heading, groups, view.digits, feed.inputs())
     elif view.format == "csv":
         writer = _writer(view, heading)
         for rows in groups.rows():
@@ -148,14 +153,14 @@ def _pace(view: View) -> Callable[[Run, pacing.Batches], Iterator[Steps]]:
         return partial(pacing.every_nth, every=min(view.every, limits.OBSERVATIONS))
     if view.steps or view.format in ("jsonl", "csv"):
         return partial(pacing.all_steps, with_working=view.steps and view.format != "csv")
-    return pacing.steps_to_suit if view.format == "table" else pacing.no_steps
+    return pacing.steps_to_suit if view.is_page else pacing.no_steps
 
 
 def _writer(view: View, heading: Heading) -> Writer:
-    if view.format == "table":
+    if view.is_page:
         from bayescli.render.run_table import RunTable
 
-        return RunTable(Terminal(sys.stdout), heading, view.digits)
+        return RunTable(page(view.format), heading, view.digits)
     if view.format == "csv":
         from bayescli.render.run_csv import RunCsv
 

@@ -8,6 +8,12 @@ from bayescli.model.errors import InputError
 from bayescli.render.messages import error_lines, labelled
 from bayescli.render.terminal import Style, Terminal
 
+PAGES = ("table", "markdown", "latex")  # the formats that people read
+
+
+def page(output: str) -> Terminal:
+    return Terminal(sys.stdout)
+
 
 def csv_output() -> Terminal:
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():

@@ -13,7 +13,7 @@ from bayescli.answers.tree import ObservedPath, Tree, choose_turns, grow
 from bayescli.answers.unseen import MissingCovariateError
 from bayescli.cli.loading import load_problem, read_covariates
 from bayescli.cli.progress import reading_progress
-from bayescli.cli.talk import tell, warn
+from bayescli.cli.talk import PAGES, csv_output, page, tell, warn
 from bayescli.data.sources import SourceOptions
 from bayescli.engines.choice import engine_for
 from bayescli.model.errors import ImproperError, InputError, UntrustedError, whole_file
@@ -29,7 +29,13 @@ class Shape(NamedTuple):
 
 
 def show_tree(
-    path: str, settings: Sequence[str], options: SourceOptions, shape: Shape, output: str, digits: int | None
+    path: str,
+    settings: Sequence[str],
+    options: SourceOptions,
+    shape: Shape,
+    output: str,
+    digits: int | None,
+    plot: str | None,
 ) -> None:
     if options.state is not None and not shape.after:
         raise InputError("a state keeps no order, so it marks no path", None, "add --after, to start from it")
@@ -67,6 +73,10 @@ def show_tree(
     heading = Heading(problem, feed.sources.names, (), tabled_axes(engine))
     if output == "json":
         tree_json.write_tree(Terminal(sys.stdout), heading, tree, digits, warnings)
+    elif output in PAGES:
+        tree_table.write_tree(page(output), heading, tree, digits, feed.inputs())
     else:
-        tree_table.write_tree(Terminal(sys.stdout), heading, tree, digits, feed.inputs())
+        from bayescli.render.tree_graph import write_graph
+
+        write_graph(csv_output(), heading, tree, digits, output)
     warn(warnings)
