@@ -8,7 +8,7 @@ from bayescli.answers.values import Values
 from bayescli.model import limits
 from bayescli.model.formula import COMPARISONS
 from bayescli.model.queries import Expectation, Wanted
-from bayescli.model.rough import error_of
+from bayescli.model.rough import Unsure, error_of
 from bayescli.model.weights import Logs, Weights
 
 _ERRORS = 3.0
@@ -45,7 +45,7 @@ def judge(expectation: Expectation, actual: Values, errors: float = _ERRORS) -> 
 
 def _is_decided(wanted: Wanted, actual: Any, errors: float, is_probability: bool) -> bool:
     if not error_of(actual):
-        return True
+        return not isinstance(actual, Unsure)
     if isinstance(wanted, list):
         pairs = list(zip(wanted, actual, strict=False))
         are_decided = [_is_decided(*pair, errors, False) for pair in pairs]

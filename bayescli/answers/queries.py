@@ -26,7 +26,9 @@ def answer(query: Query, engine: Enumeration, posterior: Posterior) -> Values:
                 "it does not exist, or is infinity over infinity", None, "ask for a median or an interval"
             )
     except MissingCovariateError as error:
-        remedy = f"add it as an argument, like {query.text.strip()[:-1]}, {error.remedy})"
+        text = query.text.strip()
+        start = f"{text[:-1]}, " if text.endswith(")") else f"{text}("
+        remedy = f"add it as an argument, like {start}{error.remedy})"
         raise InputError(error.cause.replace("this", quoted(query.text), 1), query.place, remedy) from None
     except UndefinedError as error:
         raise UndefinedError(f"{quoted(query.text)} is undefined: {error.cause}", query.place, error.remedy) from None
@@ -55,6 +57,10 @@ def _answer(query: Query, engine: Enumeration, posterior: Posterior, exact: bool
         from bayescli.answers.scores import score
 
         return objects([score(query.kind, engine, posterior).value])
+    if query.weighs_choices:
+        from bayescli.answers.decisions.queries import decided
+
+        return decided(query, engine, posterior, exact)
     if query.is_evidence:
         if posterior.is_sampled:
             engine.warnings[f"{query.text} is null: {NO_EVIDENCE}"] = None

@@ -12,6 +12,7 @@ from bayescli.model.weights import Counts, Weights
 from bayescli.parse.queries import DEFAULT_LEVEL
 
 if TYPE_CHECKING:
+    from bayescli.answers.decisions.advice import Advice
     from bayescli.answers.replication import Replicated
     from bayescli.engines.sampling.diagnostics import Health
 
@@ -145,3 +146,4 @@ class Report(NamedTuple):
     error: float  # an estimate, where the method is approximate
     sampling: Sampling | None = None
     replicated: Sequence["Replicated"] = ()
+    advice: "Advice | None" = None

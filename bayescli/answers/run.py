@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -24,6 +25,9 @@ from bayescli.model.problem import Evidence, Outcome
 from bayescli.model.queries import Expectation, Query
 from bayescli.model.weights import Counts, Weights
 from bayescli.parse.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from bayescli.answers.decisions.advice import Asked
 
 
 class Run:
@@ -132,9 +136,20 @@ class Run:
         return [*density_warnings(self.engine, posterior), *grid_warnings(self.engine, posterior)]
 
     def report(
-        self, expectations: Sequence[Expectation], warnings: Sequence[str], inputs: Inputs, predicts: bool
+        self,
+        expectations: Sequence[Expectation],
+        warnings: Sequence[str],
+        inputs: Inputs,
+        predicts: bool,
+        asked: "Asked | None" = None,
     ) -> Report:
         posterior, answers, engine = self.posterior(), self.answers(expectations), self.engine
+        advised = None
+        if asked or engine.model.decision:
+            from bayescli.answers.decisions.advice import Asked, advice
+
+            advised = advice(engine, posterior, asked or Asked())
+            engine.unknowns.refuse_unobserved_members()
         whole, sampled, last = None, None, self.last_step(list(answers.values()))
         if posterior.is_sampled:
             from bayescli.answers.sampled.beliefs import sampling
@@ -164,6 +179,7 @@ class Run:
             inputs=inputs,
             error=posterior.error,
             sampling=sampled,
+            advice=advised,
         )
 
     def _answered(self, posterior: Posterior, is_last: bool) -> list[Values]:

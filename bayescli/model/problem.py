@@ -11,6 +11,7 @@ from bayescli.model.labels import Labels
 from bayescli.model.queries import Expectation, Query
 
 if TYPE_CHECKING:
+    from bayescli.model.decision import Decision
     from bayescli.model.frequencies import Frequencies
 
 YES, NO = 0, 1  # the outcomes of an event
@@ -92,6 +93,7 @@ class Model(NamedTuple):
     covariates: Mapping[str, InputError]  # each with what to say if no observation ever supplies it
     names_in_use: frozenset[str]  # the constants and parameters that a likelihood mentions
     target: str = ""  # in a classifier, the column of a table that holds each row's true hypothesis
+    decision: "Decision | None" = None
 
     @property
     def has_continuous(self) -> bool:

@@ -34,6 +34,10 @@ class Query(NamedTuple):
         return self.kind in ("evidence", "log_evidence")
 
     @property
+    def weighs_choices(self) -> bool:
+        return self.kind in ("best_option", "information", "value_of")
+
+    @property
     def needs_rows(self) -> bool:
         return self.kind in ("waic", "loo")
 

@@ -12,6 +12,10 @@ class Rough(float):
         return number
 
 
+class Unsure(str):
+    """A label that more draws might change."""
+
+
 def error_of(value: Any) -> float | None:
     """The largest in an answer, which may be a list. None if it is exact."""
     if isinstance(value, list):

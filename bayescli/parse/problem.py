@@ -25,7 +25,7 @@ KEYS = Labels(
     [
         *_TEXT_KEYS,
         *("constants", "hypotheses", "priors", "parameters", "define", "likelihood", "without_replacement"),
-        *("weights", "target", "observations", "queries", "expect"),
+        *("weights", "target", "observations", "decision", "queries", "expect"),
     ]
 )
 _START = "start with a line like `hypotheses: [Bowl 1, Bowl 2]`; `bayes example cookie` prints a whole problem"
@@ -102,7 +102,11 @@ def _model(sections: Mapping[str, Node], scope: Scope, warnings: list[str]) -> M
     scope.target = model.target
     model = with_weights(model, sections["weights"]) if "weights" in sections else model
     scope.vocabulary = scope.vocabulary if model.variables is variables else Vocabulary(model.variables)
-    return model
+    if "decision" in sections:
+        from bayescli.parse.decision import read_decision
+
+        scope.decision = read_decision(sections["decision"], scope, warnings)
+    return model._replace(decision=scope.decision)
 
 
 def _sections(document: Node | None) -> dict[str, Node]:
@@ -110,8 +114,6 @@ def _sections(document: Node | None) -> dict[str, Node]:
         return {}
     if not isinstance(document, Pairs):
         raise InputError(f"expected keys such as hypotheses, found {described(document)}", document, _START)
-    if decision := next((key for key, _ in document.pairs if key.text == "decision"), None):
-        raise InputError('this version does not support "decision"', decision, "ask for mean(...) of each utility")
     return {name: value for name, value in keyed(document, KEYS, "a problem file").items() if not _is_unused(value)}
 
 

@@ -22,7 +22,9 @@ _FORMS = {
     **dict.fromkeys(["mean", "sd", "median", "mode", "map", "mle"], "x"),
     **dict.fromkeys(["quantile", "interval", "hdi"], "x, 0.9"),
     **dict.fromkeys(["cov", "corr"], "x, y"),
-    **dict.fromkeys(["evidence", "log_evidence", "waic", "loo"], ""),
+    **dict.fromkeys(["evidence", "log_evidence", "waic", "loo", "best_option"], ""),
+    "utility": "option",
+    **dict.fromkeys(["information", "value_of"], "variable"),
 }
 _KINDS = Labels(_FORMS)
 _KNOWN_AS = {"std": "sd", "var": "sd", "variance": "sd", "e": "mean", "prob": "P", "pr": "P", "ci": "interval"}
@@ -34,6 +36,8 @@ DEFAULT_LEVEL = Fraction(9, 10)
 def read_query(node: Scalar, scope: Scope) -> Query:
     kind, inside = _kind(node, scope)
     form = _FORMS[kind]
+    if kind == "best_option" or form in ("option", "variable"):
+        return _decision_query(Query(node.text, kind, node), inside, node, scope)
     if bool(form) != bool(inside.strip()):
         cause = (
             f"{kind} needs a {'condition' if form == 'condition' else 'formula'}" if form else f"{kind} stands alone"
@@ -79,6 +83,22 @@ def read_query(node: Scalar, scope: Scope) -> Query:
             subjects=tuple(map(resolver.condition if form == "condition" else resolver.number, subjects))
         )
     return query if given is None else _with_condition(query, given, resolver, scope)
+
+
+def _decision_query(query: Query, inside: str, node: Scalar, scope: Scope) -> Query:
+    from bayescli.parse.decision_queries import completed
+
+    form, options = _FORMS[query.kind], scope.decision and scope.decision.options
+    is_whole = options and not options.is_numeric and options.labels.matches(inside)  # a label may hold any sign
+    parts = [inside] if is_whole and form else re.split(r",(?=[^,=]*=)", inside)
+    name = parts.pop(0).strip() if form else ""
+    pairs = [[side.strip().strip("\"'`") for side in part.split("=", 1)] for part in parts if part.strip()]
+    if bool(name) != bool(form) or any(len(pair) != 2 for pair in pairs):
+        remedy = f"write {query.kind}({form})".replace("()", "") + ", with any covariates as in dose=2"
+        raise InputError(f"{query.kind} has the wrong arguments", node, remedy)
+    fields = [(scalar_at(node, key), scalar_at(node, value)) for key, value in pairs]
+    query = query._replace(covariates=read_given(fields, scope))
+    return completed(query, name if is_whole else name.strip("\"'`"), scope)
 
 
 def read_given(fields: Sequence[tuple[Scalar, Scalar]], scope: Scope) -> Given:

@@ -13,6 +13,7 @@ from bayescli.parse.nodes import Scalar
 from bayescli.parse.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
+    from bayescli.model.decision import Decision
     from bayescli.parse.tables_file import TablesFile
 
 _NO_OUTCOMES = Vocabulary(())
@@ -27,6 +28,7 @@ class Scope:
         self.upcoming: set[str] = set()  # parameters that stand later in the file
         self.vocabulary = _NO_OUTCOMES
         self.target = ""  # in a query, another name for the hypothesis
+        self.decision: Decision | None = None
         self.covariates: dict[str, InputError] = {}
         self.used: set[str] = set()  # constants and parameters that formulas have mentioned
         self.tables_files: dict[str, TablesFile] = {}
@@ -38,7 +40,7 @@ class Scope:
         scope.definitions = dict(model.definitions)
         scope.vocabulary = Vocabulary(model.variables)
         scope.covariates = dict(model.covariates)
-        scope.target = model.target
+        scope.target, scope.decision = model.target, model.decision
         return scope
 
     def declares(self, name: str) -> bool:

@@ -72,6 +72,10 @@ class RunJson:
             members["sampling"] = self._json.constant(report.sampling._asdict())
         if report.replicated:
             members["replicated"] = self._json.constant([one._asdict() for one in report.replicated])
+        if report.advice:
+            from bayescli.render.advice import advice_members
+
+            members |= advice_members(self._json, report.advice)
         if self._steps is not None:
             members["steps"] = SLOT
             columns.append([f"[{', '.join(self._steps)}]"])

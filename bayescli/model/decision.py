@@ -1,0 +1,34 @@
+"""What can be done, and what each choice is worth under the unknowns."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+from bayescli.model.axes import Domain
+from bayescli.model.errors import Place
+from bayescli.model.formula import Field, Formula, label, number
+from bayescli.model.queries import Given, Query
+
+OPTION = "option"
+
+
+class Decision(NamedTuple):
+    options: Domain
+    utility: tuple[Formula, ...] | Formula  # one for each option, or one of the field `option`
+    place: Place
+
+    def at(self, position: int) -> tuple[Formula, Given]:
+        """The option's utility, and the fields that it sets."""
+        if not isinstance(self.utility, Formula):
+            return self.utility[position], {}
+        value = self.options.fractions[position] if self.options.is_numeric else None
+        return self.utility, option_fields(self.options.name(position), value)
+
+    def query(self, position: int, given: Given) -> Query:
+        utility, fields = self.at(position)
+        text = f"utility({self.options.name(position)})"
+        return Query(text, "mean", self.place, (utility,), covariates={**given, **fields})
+
+
+def option_fields(text: str, value: Fraction | float | None) -> Given:
+    fields = {Field(OPTION, kind): label(text) for kind in ("label", "word")}
+    return fields if value is None else fields | {Field(OPTION): number(value)}

@@ -1,0 +1,137 @@
+"""Decisions with continuous unknowns, by each method, against closed forms and SciPy."""
+
+import math
+
+import numpy as np
+import pytest
+from scipy import integrate, special, stats
+
+COIN = """\
+parameters: {p: "Beta(3, 2)"}
+likelihood: {heads: "Binomial(6, p)"}
+decision:
+  utility:
+    bet: 100 if p > 0.5 else -150
+    pass: 0
+"""
+NORMAL = """\
+constants: {noise: 3}
+parameters: {m: "Normal(1, 2)"}
+likelihood: {x: "Normal(m, noise)"}
+decision: {utility: {go: m, stay: 0}}
+"""
+METHODS = ["", "quadrature", "mcmc"]
+
+
+def agree(bayes, problem, expected, method, *arguments, within=1e-5):
+    asked = [word for query in expected for word in ("-q", query)]
+    result = bayes.result(problem, *asked, *arguments, *["--method", method] * bool(method))
+    for query, value in expected.items():
+        error = 5 * result.get("mc_errors", {}).get(query, 0)
+        assert error < abs(value)
+        assert result["queries"][query] == pytest.approx(value, rel=within, abs=error + 1e-9), query
+    return result
+
+
+def mean_above_zero(mean, sd):
+    return mean * stats.norm.cdf(mean / sd) + sd * stats.norm.pdf(mean / sd)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_utility_that_jumps(bayes, method):
+    heads, (a, b) = np.arange(7), (3 + 3, 2 + 3)
+    chances, now = stats.betabinom.pmf(heads, 6, a, b), 250 * stats.beta.sf(0.5, a, b) - 150
+    after = 250 * stats.beta.sf(0.5, a + heads, b + 6 - heads) - 150
+    nats = stats.beta(a, b).entropy() - chances @ [stats.beta(a + k, b + 6 - k).entropy() for k in heads]
+    expected = {"value_of(heads)": chances @ np.maximum(after, 0) - now, "information(heads)": nats / math.log(2)}
+    result = agree(bayes, COIN, expected, method, "3")
+    perfect = 100 * stats.beta.sf(0.5, a, b) - now
+    assert result["perfect_information"] == pytest.approx(perfect, rel=0.15 if method == "mcmc" else 1e-5)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("noise", [3, 0.2])
+def test_a_normal_mean(bayes, method, noise):
+    variance = 1 / (1 / 4 + 1 / noise**2)
+    mean, shift = variance / 4, variance / math.sqrt(variance + noise**2)
+    expected = {
+        "utility(go)": mean if method != "mcmc" else None,
+        "information(x)": math.log2(1 + variance / noise**2) / 2,
+        "value_of(x)": mean_above_zero(mean, shift) - mean,
+    }
+    expected = {query: value for query, value in expected.items() if value}
+    agree(bayes, NORMAL, expected, method, "0", "--set", f"noise={noise}")
+
+
+@pytest.mark.parametrize("noise", [0.05, 1e-4])
+def test_an_observation_far_sharper_than_the_prior(bayes, noise):
+    expected = {
+        "information(x)": math.log2(1 + 4 / noise**2) / 2,
+        "value_of(x)": mean_above_zero(1, 4 / math.hypot(2, noise)) - 1,
+    }
+    agree(bayes, NORMAL, expected, "", "--set", f"noise={noise}")
+
+
+@pytest.mark.parametrize("method", ["", "mcmc"])
+def test_a_regression(bayes, method):
+    problem = """
+    parameters: {a: "Normal(0, 2)", b: "Normal(0.2, 1)"}
+    likelihood: {y: "Normal(a + b * x, 1)"}
+    observations: [{x: 0, y: 1}, {x: 1, y: 1}]
+    decision: {utility: {go: b, stay: 0}}
+    """
+    design, at = np.array([[1, 0], [1, 1]]), np.array([1, 3])
+    covariance = np.linalg.inv(np.diag([1 / 4, 1]) + design.T @ design)
+    slope, spread = (covariance @ (design.T @ [1, 1] + [0, 0.2]))[1], at @ covariance @ at
+    expected = {
+        "information(y, x=3)": math.log2(1 + spread) / 2,
+        "value_of(y, x=3)": mean_above_zero(slope, (covariance @ at)[1] / math.sqrt(1 + spread)) - slope,
+    }
+    agree(bayes, problem, expected, method, within=2e-4)
+
+
+def test_an_ab_test(bayes):
+    problem = """
+    parameters: {rate: {prior: "Beta(1, 1)", for: page}}
+    likelihood: {sales: "Binomial(visits, rate[page])"}
+    observations: [{page: A, visits: 100, sales: 20}, {page: B, visits: 10, sales: 1}]
+    decision: {options: [A, B], utility: "rate[option]"}
+    """
+    sales, old = np.arange(51), 21 / 102
+    value = stats.betabinom.pmf(sales, 50, 2, 10) @ np.maximum((2 + sales) / 62 - old, 0)
+    result = agree(bayes, problem, {"value_of(sales, page=B, visits=50)": value}, "")
+    perfect = integrate.quad(lambda x: stats.beta.cdf(x, 21, 81) * stats.beta.sf(x, 2, 10), 0, 1)[0]
+    assert result["options"][0] == {
+        "option": "A",
+        "utility": pytest.approx(old),
+        "regret": pytest.approx(perfect, rel=1e-5),
+    }
+
+
+@pytest.mark.parametrize(
+    ("loss", "best"), [("abs(option - p)", special.betaincinv(4, 1, 0.5)), ("(option - p)^2", 0.8)]
+)
+def test_the_best_guess_is_the_median_or_the_mean(bayes, loss, best):
+    problem = f"""
+    parameters: {{p: "Beta(4, 1)"}}
+    decision: {{options: "linspace(0, 1, 1001)", utility: "-{loss}"}}
+    """
+    assert bayes.ask(problem, "best_option") == round(best, 3)
+    assert bayes.ask(problem, "best_option", "--method", "mcmc") == pytest.approx(best, abs=0.015)
+
+
+def test_draws_cannot_decide_a_tie(bayes):
+    problem = NORMAL.replace("Normal(1, 2)", "Normal(0, 2)")
+    outcome = bayes.run(problem, "0", "--method", "mcmc", "--expect", "best_option == go")
+    assert outcome.status == 3
+    assert "cannot tell" in outcome.err
+    assert bayes.run(problem, "5", "--method", "mcmc", "--expect", "best_option == go").status == 0
+
+
+def test_fractions_from_a_beta(bayes):
+    problem = """
+    parameters: {p: "Beta(1, 1)"}
+    likelihood: {toss: {heads: p, tails: rest}}
+    decision: {utility: {bet: 2 * p - 1, pass: 0}}
+    """
+    assert bayes.answers(problem, ["utility(bet)", "value_of(toss)", "best_option"], "--exact") == ["0", "1/6", "bet"]
