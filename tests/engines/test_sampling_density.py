@@ -236,8 +236,8 @@ FORMULAS = {
         "abs(u - v) + min(u, v, 3) * max(u, v, 1)": lambda u, v: v - u + u * v,
         "floor(v) * u + ceil(u) * v + round(v + 0.5) + mod(v, 1)": lambda u, v: 2 * u + v + 3 + v - 2,
         "u if u < v and not v < 1 or u > 5 else v": lambda u, v: u,
-        # The branch that is not taken has no value and no slope.
-        "sqrt(u - v) + log(u - v) if u > v else u * v": lambda u, v: u * v,
+        # At the points that are tried, the branch that is not taken has no value and no slope.
+        "v * sqrt(u - 0.8) + log(u - 0.8) if u > 0.8 else u * v": lambda u, v: u * v,
     },
     "counting": {
         "gamma(v) + lgamma(u) + factorial(u) + gamma(-u) / 9": lambda u, v: (
