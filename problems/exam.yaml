@@ -50,7 +50,7 @@ observations:
   - {studied: 8, slept: 5, tutored: 1, passed: 1}
   - {studied: 1, slept: 8, tutored: 0, passed: 0}
 queries:
-  - mean(passed, studied=8, slept=7, tutored=1)
+  - P(w[tutor] > 0)
 expect:
   mean(w[study]): 0.449 +- 0.02
   sd(w[study]): 0.131 +- 0.02

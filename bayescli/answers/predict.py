@@ -10,7 +10,7 @@ from bayescli.data.codes import combined, rows_of_each
 from bayescli.data.covariates import Covariates
 from bayescli.engines.enumeration import Enumeration
 from bayescli.engines.posterior import Posterior
-from bayescli.model.errors import counted
+from bayescli.model.errors import counted, listed
 from bayescli.model.formula import label
 from bayescli.model.weights import Counts, Floats
 
@@ -35,7 +35,9 @@ class Predictor:
 
     def warnings(self) -> list[str]:
         blanks = [f"{counted(self._blanks, 'prediction')} left blank for want of a covariate"] * bool(self._blanks)
-        return [*blanks, *self._engine.warnings]
+        names = [axis.name for axis in self._engine.unknowns.unobserved_members()]
+        new = [f"no observation bears on {listed(names)}: such a group is predicted as a new one"] * bool(names)
+        return [*blanks, *new, *self._engine.warnings]
 
     def columns(self, rows: Covariates) -> Floats:
         """[column, row]"""

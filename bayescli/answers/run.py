@@ -31,6 +31,7 @@ class Run:
         self.engine = engine
         self.queries = list({query.text: query for query in queries}.values())
         self.ledgers = Ledgers(engine, self.queries, keeps_rows or any(query.needs_rows for query in queries))
+        engine.needs_evidence |= any(query.is_evidence for query in queries)
         self.names_repeats = True
         self.answers_each_step = True
         self._has_parameters = len(engine.model.parameters) > bool(engine.model.hypotheses)

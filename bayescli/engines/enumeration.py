@@ -43,6 +43,7 @@ class Enumeration:
         self.model = model
         self.is_exact = exact
         self.warnings: dict[str, None] = {}
+        self.needs_evidence = False  # which draws cannot give, so an integral is worth waiting for
         self.status = ""  # what it is busy with, if that takes long
         self.unknowns = Unknowns(model, exact, self.warnings)
         self.likelihoods = Likelihoods(model, self.unknowns, exact, self.warnings)

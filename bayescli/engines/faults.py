@@ -7,7 +7,7 @@ from bayescli.model.formula import Formula
 from bayescli.model.rationals import floats
 from bayescli.parse.nodes import Scalar
 
-_REMEDY = "correct the formula, or leave those values out of the grid, or give them a prior of 0"
+_REMEDY = "correct the formula, or leave those values out, or give them a prior of 0"
 
 
 def formula_fault(formula: Formula, cell: Cells, in_logs: bool = False) -> str:

@@ -82,13 +82,16 @@ class Unknowns:
     def note_observed(self, text: str) -> None:
         self._observed.setdefault(label_key(text), text)
 
+    def unobserved_members(self) -> list[Axis]:
+        """Those that have been named, and whose labels no observation has."""
+        keys = ((axis, label_key(self._owners[axis][1])) for axis in self._mentions)
+        return [axis for axis, key in keys if self._observed and key not in self._observed]
+
     def refuse_unobserved_members(self) -> None:
-        for axis, place in self._mentions.items():
-            parameter, text = self._owners[axis]
-            if self._observed and label_key(text) not in self._observed:
-                is_pooled = bool((prior := self.prior_formula(axis)) and prior.axes)
-                if is_pooled and label_key(text) == _NEW_GROUP:
-                    continue
+        for axis in self.unobserved_members():
+            (parameter, text), place = self._owners[axis], self._mentions[axis]
+            is_pooled = bool((prior := self.prior_formula(axis)) and prior.axes)
+            if not (is_pooled and label_key(text) == _NEW_GROUP):
                 remedy = Labels(dict.fromkeys(self._observed.values())).advice(text, "labels")
                 remedy += f"\n{quoted(_NEW_GROUP)} stands for a group that has not been seen" * is_pooled
                 raise InputError(

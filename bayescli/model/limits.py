@@ -30,6 +30,7 @@ KEPT_ROWS = 2_000  # of one kind in a state; more are kept as their likelihood
 JOBS = 1_024
 QUADRATURE_UNKNOWNS = 3  # continuous ones in a block, besides a regression's weights
 QUADRATURE_POINTS = 30_000_000
+PATIENT_WORK = 2_000_000_000
 QUADRATURE_WORK = 20_000_000_000  # points times distinct observations
 WEIGHTS = 2_000
 CONTINUOUS_TREE_NODES = 10_000

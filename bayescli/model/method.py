@@ -14,3 +14,9 @@ class Method(NamedTuple):
 
 
 ANY_METHOD = Method()
+
+
+def can_sample() -> bool:
+    from importlib.util import find_spec
+
+    return all(map(find_spec, ("jax", "blackjax", "flatbuffers", "arviz_stats")))

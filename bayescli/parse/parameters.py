@@ -116,6 +116,12 @@ def _prior_formula(node: Scalar, parameter: Parameter, scope: Scope) -> Formula 
         formula = resolver.family(syntax)
     else:
         raise InputError(f"{family} needs values that are numbers", node, "give labels a row, like {girl: 1, boy: 1}")
+    if any(
+        node.op == "member" and node.value[0] == parameter.name and node.args[0].op == "label"
+        for node in formula.walk()
+    ):
+        remedy = "for a random walk, give each step a prior, and add the steps up in the likelihood"
+        raise InputError(f"the prior of {quoted(parameter.name)} uses another of its own members", node, remedy)
     if strays := sorted(used.name for used in formula.fields if used.name != parameter.field and used.kind != "word"):
         remedy = "a prior is what is believed before any observation: use constants and earlier parameters"
         raise InputError(f"this prior depends on the field {listed(strays)}", node, remedy)

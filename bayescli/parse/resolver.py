@@ -234,6 +234,11 @@ class Resolver:
             return field(name, kind)
         others = ["rest", *(scope.covariates if self.use == "query" else ())]
         error = scope.unknown(name, self.place, *_UNKNOWN[self.use], *others)
+        if self.use == "prior" and self._member_of and any(one.field == name for one in scope.parameters.values()):
+            error.cause = f"a prior for each {self._member_of.field} cannot tell which {name} that is in"
+            error.remedy = (
+                f"centre it on 0, and add the two in the likelihood, as in u[{name}] + v[{self._member_of.field}]"
+            )
         if self.use != "model":
             raise error
         scope.covariates.setdefault(name, error)

@@ -7,6 +7,7 @@ import pytest
 from scipy import special, stats
 
 from bayescli.engines.sampling import chains, programs
+from bayescli.model.axes import cell_count
 from bayescli.model.functions import ARITIES, DATE_PARTS
 from tests import oracle
 from tests.sampled import MCMC, observations
@@ -61,7 +62,12 @@ def evaluator(density):
     inputs = {"precision": np.full(size, 0.3), "pull": np.full(size, 0.1), "priors": np.ones(len(density.layers))}
 
     def log_density(z, slope):
-        own = inputs | {"z": z, "slope": slope, "wall": np.full(1, -np.inf)}
+        own = inputs | {
+            "z": z,
+            "slope": slope,
+            "supposed": np.zeros(cell_count(density.discrete.shared)),
+            "wall": np.full(1, -np.inf),
+        }
         outputs = evaluated(graph, own, jax.device_put(graph.data), ["log_density", "values"])
         return outputs["log_density"], outputs["values"]
 

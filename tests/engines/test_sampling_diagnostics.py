@@ -47,9 +47,9 @@ def test_kinds_of_chains(name):
     assert agrees_with_arviz((FAULTY | SOUND)[name])
 
 
-@given(st.integers(0, 2**32), st.integers(25, 300), st.floats(-0.7, 0.9), st.floats(0, 0.5), st.floats(1, 2))
-def test_any_autoregression(seed, quarter, correlation, shift, scale):
-    draws = chains(seed, 4 * quarter, correlation)
+@given(st.integers(0, 2**32), st.integers(50, 600), st.floats(-0.7, 0.9), st.floats(0, 0.5), st.floats(1, 2))
+def test_any_autoregression(seed, half, correlation, shift, scale):
+    draws = chains(seed, 2 * half, correlation)
     draws[0] = draws[0] * scale + shift
     assert agrees_with_arviz(draws)
 

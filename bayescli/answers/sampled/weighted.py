@@ -11,7 +11,8 @@ from bayescli.model.rough import Rough
 from bayescli.model.weights import Counts, Floats
 
 _STRETCHES = 40
-_RESAMPLES = 80
+_RESAMPLES = 160
+_WIDENING = 1.07  # for a bootstrap of few stretches, whose own spread is uncertain
 MODE_WINDOW = 0.2  # the mode is the middle of the shortest interval that holds this much
 _SLICES = 50
 _CLEARLY_SHORTER = 0.75
@@ -22,7 +23,7 @@ def resampled(statistic: Callable[[Floats], Sequence[float]], draws: int) -> lis
     stretch = np.arange(draws) * _STRETCHES // draws
     times = default_rng(0).multinomial(_STRETCHES, np.full(_STRETCHES, 1 / _STRETCHES), _RESAMPLES).astype(float)
     values, others = statistic(np.ones(draws)), np.array([statistic(own[stretch]) for own in times])
-    spreads = np.where((others == values).all(0), 0, others.std(0, ddof=1))
+    spreads = np.where((others == values).all(0), 0, _WIDENING * others.std(0, ddof=1))
     return [
         Rough(value, spread if spread == spread else math.inf) for value, spread in zip(values, spreads, strict=True)
     ]

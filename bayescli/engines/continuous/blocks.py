@@ -71,6 +71,11 @@ class Block(ABC):
     @abstractmethod
     def draw(self, random: Generator, given: Spots, count: int) -> Spots: ...
 
+    @property
+    def work(self) -> float:
+        """About how many terms its integral takes."""
+        return 0
+
     def nodes(self, focus: Axis | None) -> Nodes | None:
         """Weighted points for smooth functions of its unknowns, or at least of the one in focus; if it has any."""
         return None

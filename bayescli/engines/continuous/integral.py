@@ -58,6 +58,8 @@ def mixed_moments(chances: Floats, centres: Floats, first: Floats, second: Float
 
 
 class Integral:
+    work = 0
+
     def __init__(
         self,
         axes: Axes,

@@ -17,11 +17,11 @@ from bayescli.engines.continuous.terms import Seen, log_product
 from bayescli.model import limits
 from bayescli.model.axes import Axes, Axis, cell_count, in_order
 from bayescli.model.errors import BeyondQuadratureError, listed
-from bayescli.model.formula import Formula
+from bayescli.model.formula import COMPARISONS, Formula
 from bayescli.model.problem import Evidence
 from bayescli.model.weights import Floats, Logs, Weights
 
-_POINTS_A_DIMENSION = 60
+_POINTS_A_DIMENSION, _PIECES_A_LINE, _POINT_COST = 60, 3, 40
 
 
 def parents_of(priors: Sequence[Prior], seen: Sequence[Seen]) -> Axes:
@@ -47,6 +47,9 @@ def integral_over(
         cause = f"integrating over {names} goes past the limit of {limits.QUADRATURE_POINTS:,} points"
         cause += f", or {limits.QUADRATURE_WORK:,} points times distinct observations"
         raise BeyondQuadratureError(cause)
+    # Where an unknown is compared with a covariate, the density has a piece for each row.
+    pieces = sum(one.cost for one in seen if _jumps_by_row(one.formula))
+    work = points * len(axes) * (cost + _POINT_COST) * max(1, pieces // _PIECES_A_LINE)
 
     def guesses(random: Generator, given: Spots, count: int) -> Spots:
         spots, marks = dict(given), _landmarks(seen, random)
@@ -61,7 +64,14 @@ def integral_over(
             yield from factor.cuts(axis)
 
     search = Search(axes, every_cell(parents), cells, guesses, cost)
-    return Integral(axes, parents, log_density, search, cuts, [prior.axis for prior in own if not prior.is_proper])
+    integral = Integral(axes, parents, log_density, search, cuts, [prior.axis for prior in own if not prior.is_proper])
+    integral.work = work
+    return integral
+
+
+def _jumps_by_row(formula: Formula) -> bool:
+    tests = (node for node in formula.walk() if node.op in COMPARISONS and node.fields)
+    return any(axis.is_continuous for test in tests for axis in test.axes)
 
 
 def _landmarks(seen: Sequence[Seen], random: Generator) -> Floats:
@@ -92,6 +102,10 @@ class Integrated(Block):
         cost = sum(one.cost for one in seen)
         self._integral = integral_over(priors, seen, self.parents, partial(log_product, self._factors), cost)
         self.axes = self._integral.axes
+
+    @property
+    def work(self) -> float:
+        return self._integral.work
 
     @property
     def masses(self) -> Weights:

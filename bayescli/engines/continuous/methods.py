@@ -14,7 +14,7 @@ from bayescli.model import limits
 from bayescli.model.axes import Axes, Axis
 from bayescli.model.distributions import IrrationalError
 from bayescli.model.errors import BeyondQuadratureError, InputError, listed
-from bayescli.model.method import Method
+from bayescli.model.method import Method, can_sample
 
 
 class Methods:
@@ -93,6 +93,8 @@ class Methods:
             )
         if isinstance(block, Regression) and not block.is_closed:
             block.integral  # noqa: B018 - it refuses what is past a limit
+        if block.work > limits.PATIENT_WORK and not (self._wanted or self.engine.needs_evidence) and can_sample():
+            raise BeyondQuadratureError(f"integrating over {names} would take minutes", place)
         fits = {CLOSED_FORM: block.is_closed, REGRESSION: bool(weights)}
         if seen and not fits.get(self._wanted, True):
             cause = f"the method {self._wanted!r} does not apply to {names}"

@@ -31,6 +31,7 @@ from bayescli.model.special import LOG_ROOT_TAU
 from bayescli.model.weights import Floats, Logs, Weights
 
 _NUMBERS_AT_ONCE = 1 << 21
+_QUICKER_THAN_A_ROW = 2  # is each term of a factorisation
 
 
 def linear_weights(priors: Sequence[Prior], seen: Sequence[Seen]) -> Axes:
@@ -79,6 +80,10 @@ class Regression(Block):
     def integral(self) -> Integral:
         cost = self._rows.squares.cost + sum(one.cost for one in self._other_seen)
         return integral_over(self._other_priors, self._seen, self.parents, self._log_density, cost)
+
+    @property
+    def work(self) -> float:
+        return 0 if self.is_closed else self.integral.work / _QUICKER_THAN_A_ROW
 
     @property
     def masses(self) -> Weights:

@@ -19,7 +19,7 @@ from bayescli.engines.sampling.layers import Layer, layers_of
 from bayescli.engines.sampling.reach import HUGE, Reach
 from bayescli.engines.sampling.templates import template
 from bayescli.engines.sampling.tracing import UntraceableError, unknown
-from bayescli.model.axes import Array, Axis, in_order
+from bayescli.model.axes import Array, Axis, cell_count, in_order
 from bayescli.model.cells import Cells
 from bayescli.model.errors import UntrustedError
 from bayescli.model.formula import COMPARISONS, Formula
@@ -31,7 +31,8 @@ _STEPS = (*COMPARISONS, "floor", "ceil", "round", "mod")
 
 class Density:
     """The graph's inputs are the coordinates `z`; the `precision` and `pull` of `layers.py`; `priors`, the power of
-    each layer's prior; `slope`, that of the change of variables; and `wall`, the log that stands for a constraint's 0.
+    each layer's prior; `slope`, that of the change of variables; `wall`, the log that stands for a constraint's 0; and
+    `supposed`, logs that are added to the shared discrete cells.
     """
 
     def __init__(
@@ -61,7 +62,9 @@ class Density:
         self.jumping = list(dict.fromkeys(axis for node in steps for axis in in_order(node.axes) if axis.is_continuous))
         outputs["outside"] = sum(self._walls, np.zeros(()))
         if not self.discrete.is_empty:
-            log_total, cells = self.discrete.summed()
+            log_total, cells = self.discrete.summed(
+                unknown("supposed", cell_count(self.discrete.shared), Reach(-np.inf, 0))
+            )
             self._total = self._total + log_total
             outputs |= {f"cells {at}": logs for at, logs in enumerate(cells)}
         self.graph = Graph({"log_density": self._total, **outputs})

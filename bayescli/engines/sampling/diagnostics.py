@@ -58,7 +58,7 @@ def r_hat(chains: Floats) -> Floats:
 def ess(chains: Array, lags: int = _FIRST_LAGS) -> Floats:
     """By Geyer's initial monotone sequence. Most need only a few lags, so more are worked out only for the rest."""
     _, count, length = chains.shape
-    means, lags = chains.mean(2, keepdims=True), min(lags, length - 2) // 2 * 2
+    means, lags = chains.mean(2, keepdims=True), min(lags, length - 1) // 2 * 2
     centred = chains - means
     if lags <= _FIRST_LAGS:
         products = np.stack(

@@ -5,6 +5,7 @@ shared ones link, so a thousand labels of two values each cost two thousand cell
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ from bayescli.model.errors import UntrustedError, listed
 from bayescli.model.weights import Logs
 
 _FEW_CELLS = 64
+
+_MOST_SUPPOSITIONS = 40
 
 
 class Home(NamedTuple):
@@ -91,9 +94,16 @@ class Discrete:
             logs if is_one_each else added_at(logs, clumps, len(self.kinds[kind]))
         )
 
-    def summed(self) -> tuple[Any, list[Any]]:
+    def suppositions(self) -> list[Array]:
+        """Logs over the shared cells, each of which holds one unknown at one value."""
+        positions = cells_numbered(self.shared, np.arange(cell_count(self.shared)))
+        values = ((axis, np.unique(np.linspace(0, axis.size - 1, 5).round())) for axis in self.shared)
+        each = (np.where(positions[axis] == at, 0.0, -np.inf) for axis, own in values for at in own)
+        return list(islice(each, _MOST_SUPPOSITIONS))
+
+    def summed(self, supposed: Any) -> tuple[Any, list[Any]]:
         """The log of the total; and the logs of the shared cells and of each kind's, not normalised."""
-        shared = self._shared_logs
+        shared = self._shared_logs + supposed.reshape(1, -1, 1)
         for logs in self._own_logs:
             shared = shared + Logs(logs).sum(2).data.sum(0, keepdims=True)
         return Logs(shared).sum(1).data.sum(), [shared, *self._own_logs]

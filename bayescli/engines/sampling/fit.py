@@ -14,7 +14,7 @@ from bayescli.engines.continuous.priors import Prior
 from bayescli.engines.continuous.terms import Seen, log_product
 from bayescli.engines.sampling.density import Density
 from bayescli.engines.sampling.diagnostics import HIGHEST_R_HAT, LOWEST_ESS, Health, health, pieces, r_hat
-from bayescli.engines.sampling.nuts import BudgetError, Nuts, Records, in_threads, joined
+from bayescli.engines.sampling.nuts import BudgetError, Nuts, Records, StuckError, in_threads, joined
 from bayescli.model import limits
 from bayescli.model.axes import Array, Axes, Axis, cell_count
 from bayescli.model.errors import InputError, UnconvergedError, counted, listed, quoted
@@ -25,7 +25,11 @@ _ACCEPTANCES = (0.8, 0.95, 0.99)
 _MOST_RESTARTS = 4
 _STRAY_DIVERGENCES = 0.001
 _SLOW_ESS = 100  # after the first draws, below this the warm-up was not enough
+_STUCK_ESS = 10
+_MIXING_R_HAT = 1.1
 _SLIGHT_SHORTFALL = 1.5
+_MOST_SWITCH_VALUES = 5
+_WORTH_VISITING, _FEWEST_VISITS = 1e-3, 40
 _MOST_FOR_A_PEAK = 300
 _FARTHEST_PEAK = 30
 
@@ -50,12 +54,12 @@ class Fit:
         self._nuts = Nuts(density, method, report)
         self._records: list[Records] = []
         self.health = Health(*np.full((3, len(density.axes)), np.nan))
-        if not (starts := self._nuts.landscape.starts(self._refuse_fault)):
-            remedy = "check them against the ranges of the priors; or give a prior that is near where they allow"
-            raise InputError("no values of the unknowns were found that allow all the observations", None, remedy)
         try:
-            self._nuts.start(starts)
-            self._converge()
+            try:
+                self._converge()
+            except StuckError:
+                self._nuts.become_careful()
+                self._converge()
         except BudgetError:
             raise self._unconverged() from None
 
@@ -92,7 +96,7 @@ class Fit:
             self._draw(length - self.length)
             self._lengthen()
         except BudgetError:
-            if self.health.shortfalls.max() > 1:
+            if max(self.health.shortfalls.max(), self._too_few_visits) > 1:
                 raise self._unconverged() from None
             return False
         self._finish()
@@ -126,6 +130,10 @@ class Fit:
     def _converge(self) -> None:
         first = 50 * round(7 + 1.6 * math.log(self._density.size))  # the worst of many needs more than the worst of few
         level = 0
+        if not (starts := self._nuts.landscape.starts(self._refuse_fault)):
+            remedy = "check them against the ranges of the priors; or give a prior that is near where they allow"
+            raise InputError("no values of the unknowns were found that allow all the observations", None, remedy)
+        self._nuts.start(starts)
         for restart in range(_MOST_RESTARTS + 1):
             self._records = []
             self._nuts.settle(_ACCEPTANCES[level])
@@ -133,6 +141,8 @@ class Fit:
             self._nuts.is_short &= bool(self.health.shortfalls.max() < _SLIGHT_SHORTFALL)
             is_slow = self.health.bulk.min() < _SLOW_ESS
             self._refuse_modes()
+            if self.health.bulk.min() < _STUCK_ESS and not self._nuts.is_careful:
+                raise StuckError
             if not (is_slow and restart < 2):
                 self._lengthen()
             is_last = restart == _MOST_RESTARTS or (self._diverges and level + 1 == len(_ACCEPTANCES))
@@ -143,7 +153,7 @@ class Fit:
         self._finish()
 
     def _lengthen(self) -> None:
-        while (shortfall := self.health.shortfalls.max()) > 1 and not self._diverges:
+        while (shortfall := max(self.health.shortfalls.max(), self._too_few_visits)) > 1 and not self._diverges:
             length = min(math.ceil(self.length * min(4, 1.2 * shortfall) / 50) * 50, self._most_draws // 2 * 2)
             if length <= self.length or (self.length >= 2000 and self.length * shortfall > 4 * self._most_draws):
                 raise self._unconverged()
@@ -153,7 +163,8 @@ class Fit:
     def _finish(self) -> None:
         if self._diverges:
             cause = f"{counted(self.divergences, 'draw')} of {CHAINS * self.length:,} diverged, even with small steps"
-            remedy = "the posterior has a sharp edge or a narrow neck: give scales and shapes firmer priors"
+            remedy = "the posterior has a sharp edge or a narrow neck: give any scales and shapes firmer priors,"
+            remedy += " and use a likelihood whose ends do not move with the unknowns"
             raise UnconvergedError(
                 f"{cause}, so the chains may have missed part of the posterior", None, remedy + self._suspects
             )
@@ -162,6 +173,16 @@ class Fit:
             raise UnconvergedError(
                 "the observations pull far across a constraint, and the chains with them", None, remedy
             )
+
+    @property
+    def _too_few_visits(self) -> float:
+        """A switch's rare value can hold much of the variance, and R-hat sees nothing wrong if no chain goes there."""
+        shortfall = 0.0
+        for supposed, mass in self._nuts.landscape.switched:
+            chances = np.array([one["chances 0"][:, 0] @ np.exp(supposed) for one in self._records])
+            visits = (np.diff(chances > max(chances.max() / 2, min(mass, 0.5) / 2), axis=1)).sum() / 2
+            shortfall = max(shortfall, _FEWEST_VISITS / max(visits, 1) * (mass > _WORTH_VISITING))
+        return shortfall
 
     @property
     def _diverges(self) -> bool:
@@ -206,20 +227,21 @@ class Fit:
     def _refuse_modes(self) -> None:
         """Each chain agrees with itself, and not with the others."""
         apart = np.flatnonzero(self.health.r_hat > 1.2)
-        if len(apart):
-            halves = self._by_axis[apart].reshape(-1, 2, self.length // 2)
-            apart = apart[(r_hat(halves).reshape(-1, CHAINS) < 1.03).all(1)]
-        if len(apart):
+        halves = self._by_axis.reshape(-1, 2, self.length // 2)
+        if len(apart) and (r_hat(halves) < _MIXING_R_HAT).all():
             worst = apart[self.health.r_hat[apart].argmax()]
             middles = ", ".join(f"{middle:.3g}" for middle in np.median(self._by_axis[worst], 1))
             cause = f"the chains are in different modes: {quoted(self._density.axes[worst].name)} is near {middles}"
             remedy = "if parts of the model can swap places, put them in order with an observation such as"
             remedy += " `likelihood: low < high`; otherwise rule all modes but one out, by a prior or a `range`"
+            remedy += self._suspects
             raise UnconvergedError(cause, None, remedy)
 
     def _unconverged(self) -> UnconvergedError:
         cause = "the chains did not converge within the budget"
-        if not np.isnan(self.health.r_hat).all():
+        if self._records and self._too_few_visits > 1:
+            cause += ": they seldom cross between the values of a discrete unknown"
+        elif not np.isnan(self.health.r_hat).all():
             worst = self.health.shortfalls.argmax()
             r_hats, bulk, tail = (column[worst] for column in self.health)
             cause += (
@@ -236,6 +258,6 @@ class Fit:
         improper = [prior.axis.name for prior in self._priors if not prior.is_proper]
         jumping = [axis.name for axis in self._density.jumping]
         advice = f"\nthe posterior may be improper, as the prior of {listed(improper)} is" * bool(improper)
-        return advice + f"\nthe density jumps as {listed(jumping)} moves: with `values`, it is summed out" * bool(
-            jumping
-        )
+        advice += f"\nthe density jumps as {listed(jumping)} moves: with `values`, it is summed out" * bool(jumping)
+        switches = [axis.name for axis in self._density.discrete.shared if axis.size <= _MOST_SWITCH_VALUES]
+        return advice + f"\nif {listed(switches)} switches an unknown off, give that a narrower prior" * bool(switches)

@@ -1,17 +1,19 @@
 """The density as a function that can be probed: for starts, peaks, curvature, and the coordinates that suit it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
+from bayescli.engines.continuous.coordinates import Coordinate
 from bayescli.engines.sampling.ascent import climbed
 from bayescli.engines.sampling.density import Density
 from bayescli.engines.sampling.layers import Layer
 from bayescli.engines.sampling.metric import Metric
 from bayescli.engines.sampling.programs import Programs
-from bayescli.model.axes import Array
+from bayescli.model.axes import Array, cell_count
 from bayescli.model.method import CHAINS
 from bayescli.model.weights import Floats
 
@@ -21,10 +23,26 @@ _MOST_RETREATS = 16
 _CLIFF = 1000
 _MOST_ROUNDS = 12
 _STEPS_A_ROUND = 60
-_NEGLIGIBLE_PEAK = 7.0  # below the highest, in logs
+_NEGLIGIBLE, _ANY_WIDTH = 7.0, 100.0  # below the leading peak, in logs
+_SWITCHED_VOLUME = 3.0
 _FEW_MEMBERS = 32
 _NUDGE = 1e-3
 _DENSE_UP_TO, _MOST_DIRECTIONS, _FEWEST_DIRECTIONS = 40, 150, 8
+
+
+class Peak(NamedTuple):
+    metric: Metric  # about it
+    height: float = 0.0
+    log_volume: float = 0.0
+    supposed: Floats | None = None
+
+    @property
+    def log_mass(self) -> float:
+        return self.height + self.log_volume
+
+    def is_like(self, other: "Peak") -> bool:
+        is_near = np.abs(other.metric.positions(self.metric.origin)).max() < 2
+        return bool(is_near and abs(self.log_volume - other.log_volume) < 1.5)
 
 
 class Landscape:
@@ -33,6 +51,10 @@ class Landscape:
         self._hierarchical = [layer for layer in density.layers if layer.is_hierarchical]
         self.inputs = {"precision": np.zeros(size), "pull": np.zeros(size), "priors": np.ones(len(density.layers))}
         self.inputs |= {"slope": np.ones(1), "wall": np.full(1, -np.inf)}
+        self.inputs |= {"supposed": np.zeros(cell_count(density.discrete.shared))}
+        # Discrete cells whose peak is far wider or narrower than the leading one, and about its mass beside that one's.
+        self.switched: list[tuple[Floats, float]] = []
+        self._is_movable = np.ones(size, bool)
         # As many directions as cost less than the density itself.
         rank = np.clip(density.graph.cost // (6 * size), _FEWEST_DIRECTIONS, _MOST_DIRECTIONS)
         self.metric = Metric.unit(size, size if size <= _DENSE_UP_TO else min(size, int(rank)))
@@ -52,6 +74,7 @@ class Landscape:
         for attempt in range(_MOST_TRIES):
             z = self._random.uniform(-2, 2, self._size) * (1, 1, 1, 1, 0.3, 0.3, 0.03, 4)[attempt // 2 % 8]
             z = self._coordinates_of(z) if attempt % 2 else z
+            z = np.where(self._is_movable, z, z / 4 * (attempt % 2 == 0))
             found = self.at(z)
             if np.isnan(found["log_density"]) and attempt < 2 * _STARTS:
                 on_fault(found["values"])
@@ -65,8 +88,8 @@ class Landscape:
                 break
         return starts
 
-    def peaks(self, points: list[Floats]) -> list[Floats]:
-        """The different ones that matter, the highest first. The metric is left fitted to that one."""
+    def peaks(self, points: list[Floats]) -> list[Peak]:
+        """The different ones that matter, the weightiest first. The metric is left fitted to that one."""
         best = -math.inf
         points = self.recentred(points, [max(points, key=self.height)])
         self._probe(max(points, key=self.height), 0.01)
@@ -75,8 +98,7 @@ class Landscape:
             points, heights = [climb[0] for climb in climbs], [climb[1] for climb in climbs]
             points = self.recentred(points, points[:1])
             self._probe(points[0], 0.01)
-            positions = self.metric.positions(np.array(points))
-            new = [at for at, own in enumerate(positions) if (np.abs(positions[:at] - own).max(1) > 1).all()]
+            new = self._distinct(points)
             points, heights = [points[at] for at in new], [heights[at] for at in new]
             is_settled = (
                 all(climb[2] or climb[1] < heights[0] - 100 for climb in climbs) and abs(heights[0] - best) < 0.5
@@ -85,10 +107,67 @@ class Landscape:
             if is_settled:
                 break
         self._probe(points[0], 1.0)
-        return [z for z, height in zip(points, heights, strict=True) if height >= best - _NEGLIGIBLE_PEAK]
+        if not self._is_movable.all():  # these are no true peaks
+            return [Peak(self.metric._replace(origin=z)) for z in points]
+        if self._size > _MANY_UNKNOWNS:  # their volumes could not be measured well enough to compare
+            points = [z for z, height in zip(points, heights, strict=True) if height >= best - _NEGLIGIBLE]
+            return [Peak(self.metric._replace(origin=z)) for z in points]
+        if len(points) == 1 and not self._density.discrete.shared:
+            return [Peak(self.metric._replace(origin=points[0]))]
+        found = [self._measured(z) for z, height in zip(points, heights, strict=True) if height > best - _ANY_WIDTH]
+        found += self._under_suppositions(points[0])
+        weighty = self._weighty(found)
+        self.switched = [
+            (peak.supposed, math.exp(peak.log_mass - weighty[0].log_mass))
+            for peak in found
+            if peak.supposed is not None and abs(peak.log_volume - weighty[0].log_volume) > _SWITCHED_VOLUME
+        ]
+        return weighty
+
+    def _distinct(self, points: Sequence[Floats]) -> list[int]:
+        positions = self.metric.positions(np.array(points))
+        return [at for at, own in enumerate(positions) if (np.abs(positions[:at] - own).max(1) > 1).all()]
+
+    def _measured(self, z: Floats, climbs: bool = False) -> Peak:
+        before = self.metric
+        for _ in range(3):
+            self._probe(z, 0.01)
+            z = self.climb(z, _STEPS_A_ROUND, 0.01)[0] if climbs else z
+        self.metric, metric = before, self.metric._replace(origin=z)
+        return Peak(metric, self.height(z), float(np.log(metric.scales).sum() + np.log(metric.stretches).sum()))
+
+    def _under_suppositions(self, z: Floats) -> Iterator[Peak]:
+        """A discrete unknown can switch a continuous one off. Then each of its values has mass in a place of its own,
+        to which no slope need lead."""
+        for supposed in self._density.discrete.suppositions():
+            inputs, self.inputs = self.inputs, self.inputs | {"supposed": supposed}
+            peak = self._measured(z, climbs=True) if self.height(z) > -math.inf else None
+            self.inputs = inputs
+            if peak:
+                yield peak._replace(supposed=supposed)
+                onwards = self.climb(peak.metric.origin, _STEPS_A_ROUND, 0.01)[0]
+                yield from [self._measured(onwards, climbs=True)] if len(self._distinct([z, onwards])) > 1 else []
+
+    def _weighty(self, peaks: Sequence[Peak]) -> list[Peak]:
+        """A low, wide peak can hold more than a high, narrow one."""
+        first, *others = sorted(peaks, key=lambda peak: -peak.log_mass)
+        kept = [first]
+        for peak in others:
+            if peak.log_mass >= first.log_mass - _NEGLIGIBLE and not any(map(peak.is_like, kept)):
+                kept.append(peak)
+        self.metric = first.metric
+        return kept
+
+    def hold_scales(self) -> None:
+        """Starts afresh, and from now on no climb moves an unknown that has a bound and no parents. With latent values
+        that can fit the data exactly, a scale would otherwise climb to 0, down a neck that holds no mass."""
+        for layer in self._density.layers:
+            self._is_movable[layer.span] = bool(layer.prior.parents) or Coordinate.of(layer.prior.axis).is_free
+        self.inputs |= {"precision": np.zeros(self._size), "pull": np.zeros(self._size)}
+        self.metric = Metric.unit(self._size, len(self.metric.stretches))
 
     def climb(self, z: Floats, most_steps: int, enough: float, **changed: Array) -> tuple[Floats, float, bool]:
-        metric = self.metric._replace(origin=z)
+        metric = self.metric._replace(origin=z, scales=self.metric.scales * self._is_movable)
 
         def height_at(position: Floats) -> tuple[float, Floats]:
             found = self.at(metric.coordinates(position), **changed)

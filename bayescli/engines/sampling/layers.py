@@ -39,7 +39,9 @@ class Layer:
         self.prior, self._bounds = prior, bounds
         self.members: list[list[Axis]] = []  # each one's own axis, and then those in the other slots of its formulas
         self.span = slice(0)  # in the sampler's coordinates
-        has_fixed_ends = not (bounds or prior.is_cut) and prior.family != "Uniform"
+        self._is_cut_normal = prior.is_cut and prior.family == "Normal" and bool(prior.parents)
+        self._is_cut_normal &= sum(map(math.isfinite, Coordinate.of(prior.axis))) == 1
+        has_fixed_ends = not bounds and (self._is_cut_normal or not prior.is_cut) and prior.family != "Uniform"
         self._is_standardised = bool(prior.family) and has_fixed_ends and all(one.is_continuous for one in slots)
         self.is_hierarchical = self._is_standardised and bool(prior.parents)
 
@@ -62,6 +64,11 @@ class Layer:
         """Of the prior, on the whole line."""
         assert self.prior.formula is not None
         coordinate, arguments = Coordinate.of(self.prior.axis), list(map(cells.value, self.prior.formula.args))
+        if self._is_cut_normal:
+            sign, end = (1, coordinate.low) if math.isfinite(coordinate.low) else (-1, coordinate.high)
+            inside = sign * (arguments[0] - end) / arguments[1]
+            distance = (inside + np.sqrt(np.square(inside) + 2.5)) / 2  # about its mean's, from the end, in sds
+            return sign * np.log(distance * arguments[1]), 1 / np.sqrt(0.7 + np.square(distance))
         if self.prior.family in ("Normal", "LogNormal"):
             return arguments[0], arguments[1]
         if self.is_hierarchical and self.prior.family in ("Gamma", "Beta"):

@@ -17,8 +17,8 @@ from bayescli.data.replacing import beside, replacing
 from bayescli.engines.sampling.graph import Graph
 from bayescli.model.axes import Array
 from bayescli.model.errors import InputError
+from bayescli.model.method import can_sample
 
-_LIBRARIES = ("jax", "blackjax", "flatbuffers", "arviz_stats")
 # Each chain has one thread; and compiled whole, the loops of a small model run five times as fast.
 _XLA_FLAGS = (
     "--xla_cpu_multi_thread_eigen=false --xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=1000000000"
@@ -30,7 +30,7 @@ _MOST_DRAWS_A_RUN = 50
 
 
 def require_libraries() -> None:
-    if not all(map(importlib.util.find_spec, _LIBRARIES)):
+    if not can_sample():
         cause = "this problem has to be sampled, which needs libraries that are not installed"
         raise InputError(cause, None, "run pip install '.[mcmc]' in a clone of bayescli")
 
@@ -70,7 +70,7 @@ class Programs:
         self._data = jax.device_put(graph.data)
         numbers = sum(np.prod(graph.steps[at].shape, dtype=int) for at in graph.outputs.values())
         self.most_draws = most = int(np.clip(_NUMBERS_A_RUN // numbers, 1, _MOST_DRAWS_A_RUN))
-        form = f"{graph.digest} {[part.shape for part in metric]} {_versions()}"
+        form = f"{graph.digest} {[part.shape for part in metric]} {sorted(inputs)} {_versions()}"
         start = (np.zeros(2, np.uint32), z, np.int64(1), np.ones(2), metric)
         jobs = {"evaluation": ((), (z, dict(inputs), self._data)), "run": ((most,), (*start, dict(inputs), self._data))}
         pool = ThreadPoolExecutor(1)
