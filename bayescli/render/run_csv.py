@@ -54,7 +54,7 @@ class RunCsv:
 
     def _cells(self, values: Values) -> list[str]:
         texts = for_programs(values, self._digits)
-        if isinstance(values, Weights) or values.dtype != object:
+        if isinstance(values, Weights) or values.dtype.kind not in "OU":
             return texts
         return [
             cell(text) if isinstance(value, str | list) else text for text, value in zip(texts, values, strict=True)
