@@ -1,11 +1,13 @@
 """Columns of numbers beside a column of labels, fitted to the terminal without ever cutting a number."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
 from rich.cells import chop_cells
 
+from bayescli.model.weights import Floats
 from bayescli.render.terminal import Terminal, width_of
 
 GAP = "   "
@@ -36,6 +38,33 @@ class Column(NamedTuple):
         return Column("\n".join(lines), self.cells)
 
 
+class Curve(NamedTuple):
+    name: str
+    heights: Floats
+    rows: int  # of text, that it is as tall as
+
+
+class Page(Terminal, ABC):
+    """Markup, in which something else lines the columns up. `handout.py` has the rest, which a terminal never loads."""
+
+    @abstractmethod
+    def table(self, labels: Column, columns: Sequence[Column]) -> list[str]: ...
+
+    @abstractmethod
+    def head(self, columns: Sequence[Column], text_room: int) -> str:
+        """Opens a table of unknown length, which lasts until something other than `rows` is written.
+
+        A column of text may be wrapped to `text_room` characters.
+        """
+
+    @abstractmethod
+    def rows(self, columns: Sequence[Column]) -> list[str]: ...
+
+    @abstractmethod
+    def plot(self, curves: Sequence[Curve], ends: tuple[str, str], drawing: Sequence[str]) -> list[str]:
+        """`drawing` is the same plot in characters."""
+
+
 def right(text: str, width: int) -> str:
     return " " * (width - width_of(text)) + text
 
@@ -48,20 +77,22 @@ def lay_out(
     terminal: Terminal, labels: Column, columns: Sequence[Column], bars: Sequence[float] = (), indent: str = "  "
 ) -> list[str]:
     """Gives up, in this order: the bars, long headings, wide gaps, labels beside their numbers, and being one table."""
+    if isinstance(terminal, Page):
+        return terminal.table(labels, columns)
     room = terminal.width - len(indent)
     label_width = max(map(width_of, [labels.heading, *labels.cells]))
     gap = GAP
-    if label_width + _span(columns, gap) > room:
+    if label_width + span(columns, gap) > room:
         columns = [column.narrowed() for column in columns]
-    if label_width + _span(columns, gap) > room:
+    if label_width + span(columns, gap) > room:
         gap = "  "
     # A label too long for the room that the numbers leave goes on a line of its own.
-    spare = room - _span(columns, gap)
-    beside_widest = max(0, min(room // 2, *(room - _span([column], gap) for column in columns)))
+    spare = room - span(columns, gap)
+    beside_widest = max(0, min(room // 2, *(room - span([column], gap) for column in columns)))
     label_width = min(label_width, spare if spare >= 0 else beside_widest)
     lines: list[str] = []
-    for group in _groups(columns, gap, room - label_width):
-        bar_width = min(_LONGEST_BAR, room - label_width - _span(group, gap) - 2) if group[-1] is columns[-1] else 0
+    for group in column_groups(columns, gap, room - label_width):
+        bar_width = min(_LONGEST_BAR, room - label_width - span(group, gap) - 2) if group[-1] is columns[-1] else 0
         widths = [column.width for column in group]
         title = labels.heading if width_of(labels.heading) <= label_width else ""
         upwards = zip_longest([title], *(column.heading.split("\n")[::-1] for column in group), fillvalue="")
@@ -85,11 +116,22 @@ def lay_out(
     return lines
 
 
-def _span(columns: Sequence[Column], gap: str) -> int:
+def answer_lines(terminal: Terminal, queries: Sequence[str], answers: Sequence[str]) -> list[str]:
+    if isinstance(terminal, Page):
+        return terminal.table(Column("query", queries), [Column("answer", answers)]) if queries else []
+    width = max(map(width_of, queries), default=0)
+    return [
+        (left(query, width) + GAP if width + len(GAP) + len(answer) <= terminal.width else f"{query}\n{GAP}")
+        + terminal.styled(answer, "bold")
+        for query, answer in zip(queries, answers, strict=True)
+    ]
+
+
+def span(columns: Sequence[Column], gap: str) -> int:
     return sum(len(gap) + column.width for column in columns)
 
 
-def _groups(columns: Sequence[Column], gap: str, room: int) -> Iterator[list[Column]]:
+def column_groups(columns: Sequence[Column], gap: str, room: int) -> Iterator[list[Column]]:
     group: list[Column] = []
     used = 0
     for column in columns:

@@ -19,7 +19,7 @@ _MOST_TOTALS = 6
 
 def title_lines(terminal: Terminal, heading: Heading) -> list[str]:
     title = " ".join(heading.problem.title.splitlines())
-    return [*(terminal.styled(line, "bold") for line in terminal.wrapped(title)), ""] if title else []
+    return [*(terminal.styled(line, "title") for line in terminal.wrapped(title)), ""] if title else []
 
 
 def note_lines(terminal: Terminal, notes: Iterable[str]) -> list[str]:

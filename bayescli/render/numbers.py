@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterable
-from itertools import repeat
+from itertools import repeat, zip_longest
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,10 @@ DEFAULT_DIGITS = 4
 _FLOAT_DIGITS = 15  # what a float always holds; more would print 3/5 as 0.6000000000000001
 _FLOAT_LOG_RANGE = 700.0
 _LOG_TEN = math.log(10)
+
+
+class Figure(str):
+    """An answer that is a number, and not a label that looks like one."""
 
 
 def for_people(values: Values, digits: int | None = None, are_probabilities: bool = True) -> list[str]:
@@ -150,13 +154,14 @@ def earned_digits(error: float, digits: int | None) -> int | None:
 def answers_for_people(values: Values, digits: int | None, kind: str) -> list[str]:
     """With the Monte Carlo error of those that have one."""
     texts = for_people(values, digits, kind in ("P", "evidence"))
-    for at, value in enumerate(() if isinstance(values, Weights) else values.tolist()):
+    plain = [] if isinstance(values, Weights) else values.tolist()
+    for at, value in enumerate(plain):
         if error := error_of(value):
             texts[at] += f" ± {earned(error, error)}"
             if kind == "P" and min(value, 1 - value) < error:  # it may not be 0 or 1, so it must not read so
                 bound = earned(value + (3 * error if value < 0.5 else -3 * error), error)
                 texts[at] = f"{'<' if value < 0.5 else '>'}{bound}"
-    return texts
+    return [text if isinstance(value, str) else Figure(text) for text, value in zip_longest(texts, plain)]
 
 
 def _value_for_programs(value: Any, digits: int | None, as_json: bool) -> str:

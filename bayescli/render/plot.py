@@ -5,9 +5,9 @@ import numpy as np
 from bayescli.answers.overview import profile, window
 from bayescli.model.axes import Axis
 from bayescli.model.weights import Floats, Weights
-from bayescli.render.layout import left
+from bayescli.render.layout import Curve, Page, left
 from bayescli.render.numbers import value_for_people
-from bayescli.render.terminal import Terminal, width_of
+from bayescli.render.terminal import Style, Terminal, width_of
 
 _BLOCKS = " ▁▂▃▄▅▆▇█"
 _WIDEST = 60
@@ -19,15 +19,14 @@ def plot_lines(terminal: Terminal, axis: Axis, prior: Weights | None, posterior:
     domain = axis.domain
     shown = window(posterior) if domain.is_numeric else slice(0, axis.size)
     bins = max(8, min(_WIDEST, terminal.width - _MARGIN - 1))
+    both = (("prior", prior, 1), ("posterior", posterior, height))
+    curves = [
+        Curve(name, profile(weights[:, shown], bins), rows) for name, weights, rows in both if weights is not None
+    ]
     lines = []
-    for name, weights, rows in (("prior", prior, 1), ("posterior", posterior, height)):
-        if weights is None:
-            continue
-        heights = profile(weights[:, shown], bins)
-        bars = [
-            terminal.styled(terminal.glyphs(row), "cyan" if weights is posterior else "dim")
-            for row in _bars(heights, rows)
-        ]
+    for name, heights, rows in curves:
+        style: Style = "dim" if name == "prior" and prior is not posterior else "cyan"
+        bars = [terminal.styled(terminal.glyphs(row), style) for row in _bars(heights, rows)]
         lines += [(left(f"  {name}" * (row == rows - 1), _MARGIN) + bar).rstrip() for row, bar in enumerate(bars)]
     first, last = (
         value_for_people(float(domain.floats[at]), is_listed=True)
@@ -36,7 +35,8 @@ def plot_lines(terminal: Terminal, axis: Axis, prior: Weights | None, posterior:
         for at in (shown.start, shown.stop - 1)
     )
     gap = " " * max(2, len(heights) - width_of(first) - width_of(last))
-    return [*lines, terminal.styled(" " * _MARGIN + first + gap + last, "dim")]
+    lines.append(terminal.styled(" " * _MARGIN + first + gap + last, "dim"))
+    return terminal.plot(curves, (first, last), lines) if isinstance(terminal, Page) else lines
 
 
 def _bars(heights: Floats, rows: int) -> list[str]:

@@ -8,10 +8,10 @@ from bayescli.answers.report import Heading, Report, Steps, Working
 from bayescli.model.errors import counted, listed
 from bayescli.parse.vocabulary import Vocabulary
 from bayescli.render.cell_names import cell_heading, cell_names
-from bayescli.render.layout import GAP, Column, lay_out, left
+from bayescli.render.layout import Column, answer_lines, lay_out
 from bayescli.render.notes import count_notes, input_notes, note_lines, sampling_notes, source_phrase, title_lines
 from bayescli.render.numbers import answers_for_people, for_people
-from bayescli.render.terminal import Terminal, width_of
+from bayescli.render.terminal import Terminal
 
 _MOST_COUNTS = 12
 _NARROW = 60
@@ -131,23 +131,21 @@ class RunTable:
 
     def _answers(self, report: Report) -> list[str]:
         terminal = self._terminal
-        texts = [terminal.text(query.text) for query in self._heading.queries]
-        width = max(map(width_of, texts), default=0)
-        lines = []
-        for text, query, values in zip(texts, self._heading.queries, report.last.answers, strict=True):
-            number = terminal.text(terminal.glyphs(answers_for_people(values, self._digits, query.kind)[0]))
-            fits = width + len(GAP) + len(number) <= terminal.width
-            lead = left(text, width) + GAP if fits else f"{text}\n{GAP}"
-            lines.append(lead + terminal.styled(number, "bold"))
-        return lines
+        queries = self._heading.queries
+        answers = [
+            terminal.text(terminal.glyphs(answers_for_people(values, self._digits, query.kind)[0]))
+            for query, values in zip(queries, report.last.answers, strict=True)
+        ]
+        return answer_lines(terminal, [terminal.text(query.text) for query in queries], answers)
 
     def _notes(self, report: Report, ends_in_table: bool) -> list[str]:
         count, heading = int(report.last.observations[0]), self._heading
-        model, error = heading.problem.model, f", with an error of about {report.error:.0e}" * bool(report.error)
+        model, figure = heading.problem.model, self._terminal.figure
+        error = f", with an error of about {figure(f'{report.error:.0e}')}" * bool(report.error)
         notes = [f"{counted(count, 'observation')}{source_phrase(heading)}; method: {report.last.method}{error}."]
         notes += sampling_notes(report.sampling)
         if ends_in_table and report.last.numbers[0] > 1:
-            notes.append(f"Evidence of all of them: {for_people(report.last.evidence, self._digits)[0]}.")
+            notes.append(f"Evidence of all of them: {figure(for_people(report.last.evidence, self._digits)[0])}.")
         if not count and (spellings := Vocabulary(model.variables).spellings()):
             notes.append(f"What can be observed: {listed(spellings)}.")
         return note_lines(self._terminal, notes + input_notes(report.inputs) + count_notes(model))

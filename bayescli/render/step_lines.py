@@ -6,7 +6,7 @@ from bayescli.answers.overview import MOST_LISTED
 from bayescli.answers.report import Heading, Steps
 from bayescli.parse.vocabulary import Vocabulary
 from bayescli.render.belief_columns import belief_columns
-from bayescli.render.layout import Column, left, right
+from bayescli.render.layout import Column, Page, left, right
 from bayescli.render.numbers import DEFAULT_DIGITS
 from bayescli.render.terminal import Terminal, width_of
 
@@ -26,17 +26,25 @@ class StepLines:
         self._unknowns = -1
 
     def lines(self, steps: Steps) -> list[str]:
-        terminal, lines = self._terminal, []
-        columns = self._columns(steps)
+        columns, has_heading = self._columns(steps), False
         if len(steps.beliefs.each) != self._unknowns:  # at the start, or when a new group has turned up
             before, self._unknowns = list(self._widths), len(steps.beliefs.each)
             columns = self._choose(steps, columns)
-            if list(self._widths) != before or not before:
-                text = left(terminal.shortened("observation", self._text_width), self._text_width)
-                headings = [
-                    right(column.heading, width) for column, width in zip(columns, self._widths.values(), strict=False)
-                ]
-                lines.append(terminal.styled(_GAP.join([right("seen", self._count_width), text, *headings]), "dim"))
+            has_heading = list(self._widths) != before or not before
+        columns = columns[: len(self._widths)]
+        if not isinstance(page := self._terminal, Page):
+            return ([self._heading_line(columns)] if has_heading else []) + self._padded(steps, columns)
+        seen = Column("seen", list(map(str, steps.observations.tolist())))
+        columns = [seen, Column("observation", list(map(page.text, steps.texts))), *columns]
+        return ([page.head(columns, self._text_width)] if has_heading else []) + page.rows(columns)
+
+    def _heading_line(self, columns: Sequence[Column]) -> str:
+        text = left(self._terminal.shortened("observation", self._text_width), self._text_width)
+        headings = [right(column.heading, width) for column, width in zip(columns, self._widths.values(), strict=False)]
+        return self._terminal.styled(_GAP.join([right("seen", self._count_width), text, *headings]), "dim")
+
+    def _padded(self, steps: Steps, columns: Sequence[Column]) -> list[str]:
+        terminal = self._terminal
         texts = {
             text: left(terminal.shortened(terminal.text(text), self._text_width), self._text_width)
             for text in set(steps.texts)
@@ -44,7 +52,7 @@ class StepLines:
         cells: list[Iterable[str]] = [map(f"{{:{self._count_width}}}".format, steps.observations.tolist())]
         cells.append(map(texts.__getitem__, steps.texts))
         cells += [_aligned(column.cells, width) for column, width in zip(columns, self._widths.values(), strict=False)]
-        return lines + list(map(_GAP.join, zip(*cells, strict=True)))
+        return list(map(_GAP.join, zip(*cells, strict=True)))
 
     def _columns(self, steps: Steps) -> list[Column]:
         return belief_columns(self._terminal, self._heading, steps.beliefs, self._digits, self._most)

@@ -10,9 +10,17 @@ from typing import ClassVar, Literal, TextIO
 
 from rich.cells import cell_len, chop_cells
 
-Style = Literal["bold", "dim", "red", "green", "yellow", "cyan"]
+Style = Literal["title", "bold", "dim", "red", "green", "yellow", "cyan"]
 
-_CODES: dict[Style, str] = {"bold": "1", "dim": "2", "red": "1;31", "green": "32", "yellow": "33", "cyan": "36"}
+_CODES: dict[Style, str] = {
+    "title": "1",
+    "bold": "1",
+    "dim": "2",
+    "red": "1;31",
+    "green": "32",
+    "yellow": "33",
+    "cyan": "36",
+}
 _WIDTH_OF_A_FILE = 100
 _GLYPHS = {
     "×": "x",
@@ -67,6 +75,14 @@ class Terminal:
     def glyphs(self, text: str) -> str:
         """Our own text, in plain ASCII unless the stream is Unicode."""
         return text if self.is_unicode else "".join(_GLYPHS.get(character, character) for character in text)
+
+    def figure(self, text: str) -> str:
+        """A number within a sentence."""
+        return text
+
+    def nested(self, stem: str, text: str) -> str:
+        """A label behind the branches of a tree."""
+        return stem + text
 
     def styled(self, text: str, style: Style) -> str:
         return f"\x1b[{_CODES[style]}m{text}\x1b[0m" if self._has_colour and text else text
