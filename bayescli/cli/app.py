@@ -351,6 +351,85 @@ def compare(
 @app.command(
     epilog="""\b
 Examples:
+  bayes sweep medical-test.yaml prevalence=0.1%,1%,10% -q 'P(sick)'
+  bayes sweep medical-test.yaml 'prevalence=linspace(0, 1, 101)' positive negative
+  bayes sweep medical-test.yaml prevalence=1%,10% 'specificity=90%..99% step 3%'
+  bayes sweep locomotive.yaml most=500,1000,2000 --data seen.txt --format csv"""
+)
+def sweep(
+    file: File,
+    arguments: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="NAME=VALUES... [OBSERVATION]...",
+            help="One or two of the file's constants, each with a list, a range or a grid. "
+            "Any other argument is an observation, as for run.",
+            show_default=False,
+        ),
+    ],
+    query: Queries = None,
+    settings: Settings = None,
+    data: Data = None,
+    state: ReadState = None,
+    output: AnyTable = TableFormat.table,
+    plot: Plot = None,
+    exact: Exact = False,
+    digits: Digits = None,
+    append: Append = False,
+    no_stdin: NoStdin = False,
+    skip_invalid: SkipInvalid = False,
+    jobs: Jobs = None,
+    method: MethodName = "",
+    seed: Seed = 0,
+    budget: Budget = 1,
+) -> None:
+    """Show how the answers change as a constant does, such as a prior."""
+    from bayescli.cli.sweep import sweep_problem
+    from bayescli.data.sources import SourceOptions
+
+    sources = SourceOptions(arguments, append, no_stdin, skip_invalid, exact)
+    sources = sources._replace(data=data or (), state=state, jobs=jobs, method=Method(method, seed, budget))
+    raise typer.Exit(sweep_problem(file, settings or (), sources, query or (), output.value, digits, plot))
+
+
+@app.command(
+    epilog="""\b
+Examples:
+  bayes calc 1%,99% 95%,5%
+  bayes calc ill=1%,well=rest positive:95%,5% positive:95%,5% -q 'odds(ill)'
+  bayes calc 'Bowl 1,Bowl 2' vanilla:3/4,1/2 --exact"""
+)
+def calc(
+    priors: Annotated[
+        str,
+        typer.Argument(
+            metavar="PRIORS",
+            help="One for each hypothesis, such as 1%,99% or ill=1%,well=rest.",
+            show_default=False,
+        ),
+    ],
+    likelihoods: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="LIKELIHOODS...",
+            help="For each observation, its chance under each hypothesis, such as 95%,5% or positive:95%,5%.",
+            show_default=False,
+        ),
+    ],
+    query: Queries = None,
+    output: AnyTable = TableFormat.table,
+    exact: Exact = False,
+    digits: Digits = None,
+) -> None:
+    """Update priors on likelihoods, with no file."""
+    from bayescli.cli.calc import calculate
+
+    calculate(priors, likelihoods, query or (), exact, output.value, digits)
+
+
+@app.command(
+    epilog="""\b
+Examples:
   bayes check problems
   bayes check lesson-1 extra.yaml --junit report.xml"""
 )

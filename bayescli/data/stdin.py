@@ -22,6 +22,8 @@ _BUSY_SECONDS = 1.0
 _BUSY_LINES = 10_000
 
 Chunks = Iterator[bytes | None]  # None is a pause; no bytes is the end, unless the stream was cut short
+# Takes a stream's name, and what starts reading it. A recording puts itself here.
+opening: Callable[[str, Callable[[], Chunks]], Chunks] = lambda _, chunks: chunks()  # noqa: E731
 
 
 def is_redirected() -> bool:
@@ -41,6 +43,10 @@ def is_stream() -> bool:
 
 def read_chunks(on_silence: Callable[[], None], is_stopped: Callable[[], bool]) -> Chunks:
     """While nothing comes, pauses keep coming. Once stopped, it ends with what had already been read."""
+    return opening(NAME, lambda: _stdin_chunks(on_silence, is_stopped))
+
+
+def _stdin_chunks(on_silence: Callable[[], None], is_stopped: Callable[[], bool]) -> Chunks:
     if sys.stdin is None:
         yield b""
     elif not is_stream():
@@ -53,7 +59,7 @@ def read_chunks(on_silence: Callable[[], None], is_stopped: Callable[[], bool]) 
 
 
 def pipe_chunks(path: str, is_stopped: Callable[[], bool]) -> Chunks:
-    return _watch(_Pump(lambda: io.FileIO(path)), lambda: None, is_stopped)
+    return opening(path, lambda: _watch(_Pump(lambda: io.FileIO(path)), lambda: None, is_stopped))
 
 
 def _opened() -> io.FileIO:

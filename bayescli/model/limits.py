@@ -46,3 +46,4 @@ LEARNT_VALUES = 1_000_000  # different ones in a column that is not a measuremen
 LEARNT_CELLS = 20_000_000  # in one table: values times classes
 TABLES_BYTES = 1_000_000_000
 SAMPLES = 1_000_000_000
+SWEEP_POINTS = 100_000

@@ -154,6 +154,13 @@ FILES = {
     **{f"{name}.txt": lambda name=name: distinct_draws(name) for name in GRIDS},
     **{f"normal-{digits}.txt": lambda digits=digits: (f"{x:.{digits}g}" for x in normal(10**6)) for digits in (7, 17)},
     "million-cells.yaml": lambda: normal_problem(1000, 1000),
+    "doubted.yaml": lambda: [
+        "constants: {doubt: 1}",
+        "parameters:",
+        "  m: {values: linspace(9.99, 10.01, 200), prior: Normal(10, doubt / 1000)}",
+        "  s: linspace(1.99, 2.01, 200)",
+        "likelihood: {x: Normal(m, s)}",
+    ],
     "ten-million-cells.yaml": lambda: normal_problem(4000, 2500),
     "ten-million-values.yaml": lambda: [
         "parameters: {N: {values: 1..1e7, prior: 1/N}}",

@@ -141,6 +141,23 @@ JOBS = [
         "python $PEERS/wide_table.py wide.yaml",
         answer=last_number_after("P(h75000)"),
     ),
+    *(
+        Job(
+            f"a sweep of 1,000 priors, as {output}",
+            f"bayes sweep medical-test.yaml 'prevalence=linspace(0, 1, 1000)' --format {output}",
+            "the cookie problem",
+            COOKIE,
+            "3× as long",
+        )
+        for output in ("table", "json", "csv", "markdown", "latex")
+    ),
+    Job(
+        "a sweep of 50 priors on a grid, a million values",
+        "cat normal-7.txt | bayes sweep doubted.yaml 'doubt=linspace(1, 50, 50)'",
+        "one run",
+        "cat normal-7.txt | bayes run doubted.yaml",
+        "2× as long",
+    ),
     Job("a tree of depth 12", "bayes tree cookie.yaml --depth 12", "empiricaldist", "python $PEERS/update_tree.py 12"),
     *(
         Job(
