@@ -10,14 +10,14 @@ from bayescli.cli.loading import read_settings, refuse_unused
 from bayescli.cli.progress import progress
 from bayescli.cli.talk import csv_output, page, say, tell, warn
 from bayescli.data.sources import SourceOptions, observation_reader
-from bayescli.model.errors import InputError, quoted
+from bayescli.model.errors import InputError, listed, quoted
 from bayescli.model.labels import Labels
 from bayescli.model.problem import Constants
 from bayescli.parse.arguments import cut_at
 from bayescli.parse.files import read_source
 from bayescli.parse.nodes import Scalar, typed
 from bayescli.parse.observations import OWN_FIELDS
-from bayescli.parse.sweeps import EXAMPLES, Setting, read_sweep, refuse_many
+from bayescli.parse.sweeps import EXAMPLES, Setting, read_sweep, refuse_many, with_steps_joined
 from bayescli.parse.variants import Overrides, Variants
 from bayescli.render.notes import column_notes
 from bayescli.render.terminal import Terminal
@@ -67,7 +67,7 @@ def _told_apart(
     """No field can have a constant's name, so the name tells a sweep from an observation such as dose=1."""
     named: dict[str, Scalar] = {}
     observations = []
-    for argument in arguments:
+    for argument in with_steps_joined(arguments):
         name, values = cut_at(typed(argument, f"sweep {len(named) + 1}"), "=")
         if name is None or name.text not in constants:
             observations.append(argument)
@@ -106,5 +106,5 @@ def _refuse_misspelt(variants: Variants, sweeps: dict[str, list[Setting]], optio
         if not (fields.matches(name.text) or OWN_FIELDS.matches(name.text)):
             refuse_unused({name.text: name}, constants.names)
     if not sweeps:
-        remedy = f"write NAME=VALUES, like {EXAMPLES}\n{constants.advice(arguments[0].text, 'constants')}"
+        remedy = f"write NAME=VALUES, like {EXAMPLES}\nthe constants are {listed(constants.names)}"
         raise InputError("no constant is given values", arguments[0], remedy)

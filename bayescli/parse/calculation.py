@@ -1,5 +1,6 @@
 """The arguments of `bayes calc` to a Problem: a row of priors, and a column of likelihoods for each observation."""
 
+import re
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
@@ -109,12 +110,18 @@ def _column(place: Scalar, labels: Labels) -> tuple[str, list[Pair]]:
             remedy = "name all of them or none; each observation is an argument of its own"
             raise InputError("this likelihood does not name its hypothesis, as others do", stray, remedy)
         entries = by_hypothesis([(key, value) for key, value in parts if key], labels, "likelihood", place)
+    elif name and labels.matches(name.text) and cut_at(first, "=")[0]:
+        remedy = f"name every hypothesis or none; to name the observation, write {name.text}:{rest.text},..."
+        raise InputError(f"only {quoted(name.text)} is named among these likelihoods", name, remedy)
     elif len(values := [rest, *others]) == len(labels):
         entries = [(scalar_at(value, label), value) for label, value in zip(labels.names, values, strict=True)]
     else:
         cause = f"found {counted(len(values), 'likelihood')} for {len(labels):,} hypotheses"
         remedy = f"give the chance of what was seen under each, with commas and no spaces, like {_LIKELIHOODS}"
         raise InputError(cause, place, remedy)
+    if name and re.search(r"[*×]\s*\d+$", name.text):
+        remedy = "give the argument once for each time, or raise each likelihood to that power, as in 0.5^3"
+        raise InputError("a count does not repeat an observation here", name, remedy)
     return name.text if name else "", entries
 
 

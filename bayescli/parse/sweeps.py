@@ -1,6 +1,7 @@
 """`NAME=VALUES`: a constant, and the values that a sweep gives it."""
 
 import math
+import re
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from bayescli.parse.domains import is_range, read_domain, read_value
 from bayescli.parse.nodes import Scalar, refuse_repeats, scalar_at
 
 EXAMPLES = "prevalence=1%,5%,10%, most=100..1000 or 'p=linspace(0, 1, 101)'"
+_TOO_MANY = f"these values go past the limit of {limits.SWEEP_POINTS:,} points in a sweep"
+_UNQUOTED_STEP = re.compile(r"[^\0]+=[^\0]+\.\.[^\0]+\0(?:step|by)\0 ?-?\.?\d[^\0]*")
 _FEWEST_DIGITS = 4
 
 
@@ -27,7 +30,7 @@ def read_sweep(node: Scalar, constants: Constants, warnings: list[str]) -> list[
     settings: list[Setting] = []
     for item in read_items(node, EXAMPLES):
         if is_range(item) or item.text.lower().startswith(("linspace", "geomspace")):
-            domain = read_domain(item, constants, warnings)
+            domain = _domain(item, constants, warnings)
             refuse_many([len(settings) + domain.size], item)
             settings += _spaced(domain, item)
         else:
@@ -36,10 +39,27 @@ def read_sweep(node: Scalar, constants: Constants, warnings: list[str]) -> list[
     return settings
 
 
+def with_steps_joined(arguments: Sequence[str]) -> list[str]:
+    """Without quotes, a shell cuts `p=0..1 step 0.1` in three."""
+    joined: list[str] = []
+    for argument in arguments:
+        joined.append(argument)
+        if len(joined) > 2 and _UNQUOTED_STEP.fullmatch("\0".join(joined[-3:])):
+            joined[-3:] = [" ".join(joined[-3:])]
+    return joined
+
+
 def refuse_many(sizes: Sequence[int], place: Place) -> None:
-    if (count := math.prod(sizes)) > limits.SWEEP_POINTS:
-        cause = f"{count:,} points go past the limit of {limits.SWEEP_POINTS:,} in a sweep"
-        raise InputError(cause, place, "use fewer values, further apart")
+    if math.prod(sizes) > limits.SWEEP_POINTS:
+        raise InputError(_TOO_MANY, place, "use fewer values, further apart")
+
+
+def _domain(node: Scalar, constants: Constants, warnings: list[str]) -> Domain:
+    try:
+        return read_domain(node, constants, warnings)
+    except InputError as error:
+        error.cause = _TOO_MANY if "cells in a grid" in error.cause else error.cause
+        raise
 
 
 def _spaced(domain: Domain, node: Scalar) -> list[Setting]:

@@ -1,5 +1,6 @@
 """Natural frequencies: as a table with a sentence, and in a run's JSON."""
 
+import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
@@ -28,7 +29,7 @@ def natural_lines(terminal: Terminal, calculation: Calculation, natural: Natural
     lines += lay_out(terminal, labels, columns) if len(names) <= MOST_LISTED else []
     lines += ["", *terminal.wrapped(_sentence(names, seen, natural))]
     notes = [
-        f"The likelihoods of {_mention(one)} go above 1, so they were divided by {divisor:,} here:"
+        f"The likelihoods of {_mention(one)} go above 1, so they were divided by {_power(divisor)} here:"
         " only the ratios of the counts mean anything."
         for one, divisor in zip(seen, natural.divisors, strict=True)
         if divisor > 1
@@ -40,6 +41,10 @@ def _count(count: Fraction) -> str:
     if count.denominator == 1:
         return f"{count.numerator:,}"
     return "less than 1" if count < 1 else f"about {int(count + Fraction(1, 2)):,}"
+
+
+def _power(of_ten: int) -> str:
+    return f"{of_ten:,}" if of_ten < 10**9 else f"1e{len(str(of_ten)) - 1}"
 
 
 def _mention(seen: Seen) -> str:
@@ -68,6 +73,10 @@ def _is_singular(count: Fraction) -> bool:
     return 0 < count < Fraction(3, 2)
 
 
+def _plain(count: Fraction) -> float:
+    return count.numerator if count.denominator == 1 else max(float(count), math.ulp(0.0))
+
+
 class CalcJson(RunJson):
     """A run's object with its steps, and `frequencies`."""
 
@@ -77,9 +86,6 @@ class CalcJson(RunJson):
 
     def _ending(self, inputs: Inputs, verdicts: Iterable[dict[str, object]]) -> dict[str, str]:
         names, (population, stages, divisors) = self._heading.problem.model.hypotheses.names, self._natural
-        counts = [
-            {name: int(one) if one.denominator == 1 else float(one) for name, one in zip(names, stage, strict=True)}
-            for stage in stages
-        ]
+        counts = [dict(zip(names, map(_plain, stage), strict=True)) for stage in stages]
         frequencies = {"population": population, "counts": counts, "divisors": divisors}
         return super()._ending(inputs, verdicts) | {"frequencies": self._json.constant(frequencies)}
