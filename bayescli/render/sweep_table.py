@@ -12,7 +12,7 @@ from bayescli.answers.values import Values, is_undefined
 from bayescli.model.errors import counted
 from bayescli.model.queries import Query
 from bayescli.model.weights import Floats, Logs, Weights
-from bayescli.render.layout import Column, lay_out
+from bayescli.render.layout import GAP, Column, lay_out
 from bayescli.render.notes import input_notes, note_lines, source_phrase, title_lines
 from bayescli.render.numbers import answers_for_people
 from bayescli.render.terminal import Terminal
@@ -20,7 +20,7 @@ from bayescli.render.terminal import Terminal
 _MOST_ROWS = 25
 _MOST_GRID_ROWS, _MOST_GRID_COLUMNS = 12, 7
 _MOST_CHANGES = 8
-_PLOT_WIDTH, _GRID_PLOT_WIDTH = 40, 20
+_PLOT_WIDTH, _GRID_PLOT_WIDTH, _NARROWEST_PLOT = 40, 20, 10
 _BLOCKS = "▁▂▃▄▅▆▇█"
 _FLAT = 1e-9  # less of a change is rounding, and no shape
 
@@ -91,13 +91,17 @@ def _ranges(terminal: Terminal, swept: Swept, digits: int | None, draws: bool) -
         if len(values) > 2 and not np.isnan(numbers := _numbers(values)).all():
             order = values.data if isinstance(values, Logs) else numbers
             ends = _cells(terminal, query, values, [int(np.nanargmin(order)), int(np.nanargmax(order))], digits)
-            rows.append((terminal.text(query.text), *ends, _plot(terminal, _levels(numbers), _PLOT_WIDTH)))
+            rows.append((terminal.text(query.text), *ends, _levels(numbers)))
     if not rows:
         return []
-    names, lowest, highest, plots = zip(*rows, strict=True)
-    span = terminal.text(f"{constant.texts[0]} to {constant.texts[-1]}")
-    columns = [Column("lowest", lowest), Column("highest", highest), *[Column(span, plots)] * draws]
-    return lay_out(terminal, Column("query", names), columns)
+    names, lowest, highest, levels = zip(*rows, strict=True)
+    labels, columns = Column("query", names), [Column("lowest", lowest), Column("highest", highest)]
+    room = terminal.width - sum(len(GAP) + column.width for column in [labels, *columns]) - len(GAP)
+    if draws:
+        span = terminal.text(f"{constant.texts[0]} to {constant.texts[-1]}")
+        width = min(_PLOT_WIDTH, max(_NARROWEST_PLOT, room))
+        columns.append(Column(span, [_plot(terminal, one, width) for one in levels]))
+    return lay_out(terminal, labels, columns)
 
 
 def _grid(

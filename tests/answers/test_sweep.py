@@ -10,6 +10,8 @@ from scipy import stats
 from bayescli.answers.sweep import sweeping
 from bayescli.data import files
 from bayescli.engines.likelihoods import Likelihoods
+from bayescli.model.errors import Source
+from bayescli.parse.variants import Variants
 from tests.support import PROBLEMS, csv_text, near, start, strict_json
 
 TEST = """\
@@ -129,6 +131,14 @@ def test_a_tables_priors_go_together(column, calls):
 def test_any_query_has_each_points_own_prior(column, query, expected):
     wanted = [expected(p) for p in (0.01, 0.02, 0.5, 0.9)]
     assert column(TEST, query, "prevalence=1%,2%,50%,90%") == (wanted if "hypothesis" in query else near(wanted))
+
+
+@pytest.mark.parametrize(
+    ("more", "is_safe"),
+    [("description: the prevalence", True), ("later: {a: [2 * prevalence]}", False), ("later: prevalence2", True)],
+)
+def test_priors_go_together_only_if_no_other_key_names_the_constant(more, is_safe):
+    assert Variants(Source("p.yaml", TEST + more), {}, [], False).reach_only_priors(["prevalence"]) is is_safe
 
 
 def test_a_constant_may_reach_the_likelihood_through_another(column):
