@@ -45,6 +45,11 @@ def compare_models(
     overrides = read_settings(settings)
     problems = [read_problem(read_source(path), overrides, options.skip_invalid) for path in paths]
     refuse_unused(overrides, (name for problem in problems for name in problem.model.constants))
+    if plot is not None:
+        from bayescli.answers.pictures.comparison import comparison_picture
+        from bayescli.cli import plot as plotting
+
+        plotting.check_plot(plot, problems, options)
     candidates = []
     for path, problem in zip(paths, problems, strict=True):
         try:
@@ -63,3 +68,5 @@ def compare_models(
     else:
         compare_output.write_table(page(output), comparison, digits)
     warn(warning for one in candidates for warning in one.warnings)
+    if plot:
+        plotting.plot(plot, comparison_picture(comparison))

@@ -25,7 +25,7 @@ from bayescli.data.wanted import loose
 from bayescli.engines.choice import engine_for
 from bayescli.model.errors import InputError, counted, quoted, whole_file
 from bayescli.model.problem import Model
-from bayescli.model.weights import Logs
+from bayescli.model.weights import Floats, Logs
 from bayescli.parse.classifier import refuse_evidence
 from bayescli.parse.nodes import typed
 from bayescli.parse.numbers import read_number
@@ -59,6 +59,10 @@ def write_predictions(path: str, settings: Sequence[str], options: SourceOptions
     problem = load_problem(path, settings, options.skip_invalid)
     model, request = problem.model, request._replace(keep=list(dict.fromkeys(request.keep)))
     _refuse_misfits(path, model, request)
+    if request.plot is not None:
+        from bayescli.cli.plot import check_plot
+
+        check_plot(request.plot, [problem], options, [request.rows, request.output])
     run = Run(engine_for(model, wanted=options.method))
     options = options._replace(asked_about=frozenset(model.covariates), has_cases=bool(model.hypotheses))
     with Feed(problem, options, run.ledgers, tell) as feed:
@@ -68,7 +72,7 @@ def write_predictions(path: str, settings: Sequence[str], options: SourceOptions
         warn([*problem.warnings, *feed.warnings(), *run.grid_warnings(run.posterior())])
     if request.output not in (None, "-"):
         refuse_overwriting(request.output, [path, *argument_paths(request.rows), options.state, *feed.sources.tables])
-    (_classify if model.hypotheses else _forecast)(run, options, request)
+    (_classify if model.hypotheses else _forecast)(run, options, request, problem.title)
 
 
 def _refuse_misfits(path: str, model: Model, request: Request) -> None:
@@ -86,7 +90,7 @@ def _refuse_misfits(path: str, model: Model, request: Request) -> None:
         refuse_evidence(model, typed(request.target, "--target"), loose)  # as loosely as a header is matched
 
 
-def _forecast(run: Run, options: SourceOptions, request: Request) -> None:
+def _forecast(run: Run, options: SourceOptions, request: Request, title: str) -> None:
     from bayescli.answers.predict import Predictor
 
     model, place = run.engine.model, typed(request.level or "0.9", "--level")
@@ -95,17 +99,27 @@ def _forecast(run: Run, options: SourceOptions, request: Request) -> None:
         raise InputError(f"the level {quoted(place.text)} is not between 0 and 1", place, "write 0.95 or 95%")
     predictor = Predictor(run.engine, run.posterior(), level)
     reader, count = CovariateReader(model, request.keep, options.skip_invalid), 0
+    if request.plot:
+        from bayescli.answers.pictures.predictions import ForecastPicture
+        from bayescli.cli.plot import plot
+
+        picture = ForecastPicture(model.variables, level)
     with (
         _writer(request, dict.fromkeys(predictor.names, False)) as writer,
         progress(lambda: f"{counted(count, 'row')} predicted"),
     ):
         for rows in reader.read(request.rows):
-            writer.write(writer.encoded([*rows.kept, predictor.columns(rows).T]))
+            columns = predictor.columns(rows)
+            writer.write(writer.encoded([*rows.kept, columns.T]))
+            if request.plot:
+                picture.add(rows, columns)
             count += rows.size
     warn([*reader.warnings, *predictor.warnings()])
+    if request.plot:
+        plot(request.plot, picture.picture(title))
 
 
-def _classify(run: Run, options: SourceOptions, request: Request) -> None:
+def _classify(run: Run, options: SourceOptions, request: Request, title: str) -> None:
     model, names = run.engine.model, run.engine.model.hypotheses.names
     truth = (request.target or model.target or "hypothesis").strip() * request.score
     reader = CaseReader(model, request.keep, truth, options.skip_invalid)
@@ -114,10 +128,19 @@ def _classify(run: Run, options: SourceOptions, request: Request) -> None:
     ranks = {
         f"{kind}_{rank}": kind == "hypothesis" for rank in range(1, top + 1) for kind in ("hypothesis", "probability")
     }
+    if request.plot:
+        from bayescli.answers.pictures.predictions import ClassesPicture
+        from bayescli.cli.plot import plot
 
-    def finish(classified: Classified) -> tuple[Any, Marks | None]:
+        picture = ClassesPicture(names)
+
+    def finish(classified: Classified) -> tuple[Any, Marks | None, Floats | None]:
         marks = scorecard.marks(classified) if request.score else None
-        return writer and writer.encoded(_columns(classified, names, top)), marks
+        return (
+            writer and writer.encoded(_columns(classified, names, top)),
+            marks,
+            classified.logs if request.plot else None,
+        )
 
     is_written = request.output is not None or not request.score
     with (
@@ -125,11 +148,13 @@ def _classify(run: Run, options: SourceOptions, request: Request) -> None:
         Workers(Spread(options.jobs if classification.is_table else 1)) as workers,
         progress(lambda: f"{counted(classification.rows, 'row')} predicted"),
     ):
-        for encoded, marks in classification.results(request.rows, workers, finish):
+        for encoded, marks, logs in classification.results(request.rows, workers, finish):
             if writer:
                 writer.write(encoded)
             if marks:
                 scorecard.add(marks)
+            if logs is not None:
+                picture.add(logs)
         score = scorecard.score() if request.score else None  # here, so that a refusal leaves the old output
     warnings = [*classification.warnings(), *scorecard.warnings()]
     if score:
@@ -139,6 +164,8 @@ def _classify(run: Run, options: SourceOptions, request: Request) -> None:
         else:
             score_output.write_table(terminal, score, request.digits)
     warn(warnings)
+    if request.plot:
+        plot(request.plot, picture.picture(title, score))
 
 
 def _columns(classified: Classified, names: Sequence[str], top: int) -> list[Predicted]:

@@ -30,6 +30,7 @@ from bayescli.render.notes import column_notes
 from bayescli.render.terminal import Terminal
 
 if TYPE_CHECKING:
+    from bayescli.answers.pictures.run import RunPicture
     from bayescli.render.run_json import RunJson
 
 # Warnings; each verdict, with what to put before it; and whether every posterior can be trusted.
@@ -79,6 +80,13 @@ def run_problem(
     expectations = [read_statement(typed(statement, "--expect"), scope) for statement in statements]
     engine = engine_for(problem.model, options.exact, options.method)
     run = Run(engine, [*problem.queries, *asked, *(expectation.query for expectation in expectations)], view.replicates)
+    picture = None
+    if view.plot is not None:
+        from bayescli.answers.pictures.run import RunPicture
+        from bayescli.cli.plot import check_plot, plot
+
+        check_plot(view.plot, [problem], options)
+        picture = RunPicture(run)
     warn(problem.warnings)
 
     shows_steps = not options.by and bool(view.steps or view.every or view.format in ("jsonl", "csv"))
@@ -86,12 +94,14 @@ def run_problem(
     with Feed(problem, options, run.ledgers, tell, saves=True) as feed, reading_progress(feed.sources, run.engine):
         heading = Heading(problem, feed.sources.names, run.queries, run.tabled, options.by)
         try:
-            warnings, verdicts, is_trusted = (_by_group if options.by else _as_one)(
+            warnings, verdicts, is_trusted = (_by_group if options.by else partial(_as_one, picture=picture))(
                 run, feed, heading, view, expectations
             )
         except ImproperError:
             feed.save()  # the observations are sound, and tomorrow's may make the posterior proper
             raise
+        if picture and view.plot:
+            plot(view.plot, picture.picture(problem.title, options.by))
         feed.save()  # last, so that a run that fails has added nothing
     if view.format in ("jsonl", "csv"):
         say("note", "cyan", column_notes(feed.inputs()))
@@ -104,9 +114,17 @@ def run_problem(
     return 1 if failures and is_trusted else 0 if is_trusted and not doubts else NOT_TRUSTED
 
 
-def _as_one(run: Run, feed: Feed, heading: Heading, view: View, expectations: Sequence[Expectation]) -> _Remarks:
+def _as_one(
+    run: Run,
+    feed: Feed,
+    heading: Heading,
+    view: View,
+    expectations: Sequence[Expectation],
+    picture: "RunPicture | None",
+) -> _Remarks:
     problem, sources, writer, pace = heading.problem, feed.sources, _writer(view, heading), _pace(view)
     arrivals = feed.arrivals(first_steps=pacing.LISTED_STEPS * view.is_page)
+    arrivals = picture.watch(arrivals) if picture else arrivals
     run.answers_each_step = not view.is_page or sources.is_typed  # a table shows only the last answers
     if sources.is_typed:  # better now than after the first line
         refuse_two_readings(run.queries, [Outcome(at, 0) for at in range(len(problem.model.variables))], problem.model)

@@ -43,6 +43,13 @@ def show_tree(
     model, exact = problem.model, options.exact
     turns = choose_turns(model, shape.variables, shape.depth, whole_file(path))
     given = read_covariates(shape.covariates, model)
+    if plot is not None:
+        from bayescli.answers.pictures.tree import refuse_unreadable
+        from bayescli.cli.plot import check_plot, plot_tree
+
+        check_plot(plot, [problem], options)
+        if not shape.after:
+            refuse_unreadable(trial := engine_for(model, wanted=options.method), trial.prior, turns, given)
     # From the prior, observations only mark a path, and there may be too many of them for fractions.
     options = options._replace(exact=exact and shape.after, asked_about=frozenset(field.name for field in given))
     observed, run = ObservedPath(model, turns, given), Run(engine_for(model, options.exact, options.method))
@@ -50,6 +57,8 @@ def show_tree(
     with Feed(problem, options, run.ledgers, tell) as feed, reading_progress(feed.sources, run.engine):
         no_steps(run, observed.watch(feed.arrivals()))
         posterior = run.trusted_posterior() if shape.after else run.posterior()
+    if plot and shape.after:
+        refuse_unreadable(run.engine, posterior, turns, given)
 
     engine = run.engine if exact == options.exact else engine_for(model, exact, options.method)
     try:
@@ -80,3 +89,5 @@ def show_tree(
 
         write_graph(csv_output(), heading, tree, digits, output)
     warn(warnings)
+    if plot:
+        plot_tree(plot, heading, tree, digits)

@@ -1,0 +1,1 @@
+"""What `--plot` shows, as unrounded data."""
