@@ -65,4 +65,4 @@ def _prior(engine: Enumeration, axis: Axis, x: Floats, peak: float) -> Line | No
     logs = np.broadcast_to(prior.log_at(cells_at({axis: x})).ravel(), x.shape)
     if prior.is_proper:
         return Line("prior", x, np.exp(logs))
-    return Line("prior (improper, so not to scale)", x, np.exp(logs - np.median(logs)) * peak * _IMPROPER_HEIGHT)
+    return Line("improper prior (not to scale)", x, np.exp(logs - np.median(logs)) * peak * _IMPROPER_HEIGHT)

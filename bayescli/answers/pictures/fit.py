@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from bayescli.answers.pictures.panels import INTERVAL, MOST_LINES, Curves, Line, spread
+from bayescli.answers.pictures.panels import INTERVAL, MOST_LINES, PROBABILITIES, Curves, Line, spread
 from bayescli.answers.pictures.thinned import Thinned
 from bayescli.answers.run import Run
 from bayescli.answers.values import objects
@@ -53,7 +53,7 @@ def forecast_panel(
     if not variable.outcomes:
         return panel._replace(note=f"{predictive_note(level)} {note}".strip())
     note = f"Its probability, with a {INTERVAL}. {note}".strip() if lines[0].band is not None else note
-    return panel._replace(y_name="probability", y_range=(-0.05, 1.05), note=note)
+    return panel._replace(y_name="probability", y_range=PROBABILITIES, note=note)
 
 
 def predictive_note(level: Fraction) -> str:

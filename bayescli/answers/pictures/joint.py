@@ -4,27 +4,30 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bayescli.answers.pictures.panels import MOST_LINES, Surface
+from bayescli.answers.pictures.panels import Surface
 from bayescli.answers.pictures.smoothing import smoothed
+from bayescli.answers.pictures.unknowns import MOST_OVERLAID
 from bayescli.engines.posterior import Posterior
 from bayescli.model.axes import Axis, cell_count
 from bayescli.model.weights import Floats
 
-_REGIONS = (0.99, 0.9, 0.5)
+_REGIONS = (0.95, 0.8, 0.5)
 _FEWEST_VALUES = 8
 _MOST_CELLS = 10_000_000
-_DRAWS, _MOST_DRAWN_NUMBERS = 60_000, 4_000_000
+_FEWEST_DRAWS, _MOST_DRAWS = 2000, 40_000
+_WORK = 2_000_000  # draws times the rows and unknowns that each one weighs
+_MOST_UNKNOWNS = 100
 _BINS = 80
 
 
 def joint_panels(posterior: Posterior) -> Iterator[Surface]:
-    """Of the first two that are numbers. The members of a `for` come last, and only if there are few."""
-    axes = [
-        one for one in posterior.axes if one.is_continuous or (one.domain.is_numeric and one.size >= _FEWEST_VALUES)
-    ]
+    """Of the first two that are continuous or, on a grid, have many values. The members of a `for` come last."""
+    is_grid = posterior.method == "enumeration"
+    numeric = (axis for axis in posterior.axes if axis.domain.is_numeric)
+    axes = [axis for axis in numeric if (axis.size >= _FEWEST_VALUES if is_grid else axis.is_continuous)]
     single = [axis for axis in axes if not posterior.unknowns.owner(axis).is_group]
-    pair = list(dict.fromkeys(single + axes * (len(axes) <= MOST_LINES)))[:2]
-    if len(pair) == 2 and posterior.method != "enumeration":
+    pair = list(dict.fromkeys(single + axes * (len(axes) <= MOST_OVERLAID)))[:2]
+    if len(pair) == 2 and not is_grid:
         yield from _from_draws(posterior, *pair)
     elif len(pair) == 2 and cell_count(pair) <= _MOST_CELLS:
         yield _on_grid(posterior, *sorted(pair, key=lambda axis: axis.rank))
@@ -55,12 +58,16 @@ def _from_draws(posterior: Posterior, first: Axis, second: Axis) -> Iterator[Sur
     from bayescli.answers.sample import posterior_spots
     from bayescli.engines.continuous.engine import solutions_of
 
-    if posterior.is_sampled:
-        spots = {axis: solutions_of(posterior)[0].chains.values(axis) for axis in (first, second)}
+    (solution,) = solutions_of(posterior)
+    if solution.is_sampled:
+        spots = {axis: solution.chains.values(axis) for axis in (first, second)}
+    elif len(posterior.axes) > _MOST_UNKNOWNS:  # all of them would be drawn, which takes longer than the run
+        return
     else:
-        count = min(_DRAWS, _MOST_DRAWN_NUMBERS // len(posterior.axes))
+        rows = sum(one.rows.row_count for one in solution.seen.values() if one.rows)
+        count = max(_FEWEST_DRAWS, min(_MOST_DRAWS, _WORK // (rows + len(posterior.axes))))
         spots = posterior_spots(posterior, (), count, np.random.default_rng(0))
-    x, y = (spots[axis] if axis.is_continuous else axis.domain.floats[spots[axis]] for axis in (first, second))
+    x, y = spots[first], spots[second]
     box = np.quantile([x, y], [0.0005, 0.9995], axis=1).T
     if not (np.isfinite(box).all() and np.diff(box).all()):
         return
@@ -71,7 +78,7 @@ def _from_draws(posterior: Posterior, first: Axis, second: Axis) -> Iterator[Sur
     rest = y - slope * (x - inner_x.mean())
     spans = [_span(x, *first.domain.ends), _span(rest, *((-np.inf, np.inf) if slope else second.domain.ends))]
     counts, *edges = np.histogram2d(x, rest, _BINS, spans)
-    heights = smoothed(counts, 10 * len(x) ** (-1 / 6))
+    heights = smoothed(counts, 12 * len(x) ** (-1 / 6))
     # The outermost bins reach to their edges, which may be bounds.
     across, up = np.meshgrid(*(np.r_[one[0], (one[1:-2] + one[2:-1]) / 2, one[-1]] for one in edges))
     up = up + slope * (across - inner_x.mean())

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from bayescli.answers.overview import LEADERS
 from bayescli.model.weights import Floats, Logs
 from bayescli.parse.queries import DEFAULT_LEVEL
 
@@ -13,7 +14,8 @@ MOST_NAMED = 40  # rows
 MOST_POINTS = 2000
 MOST_PANELS = 12
 INTERVAL = f"{float(DEFAULT_LEVEL):.0%} interval"
-_MOST_BARS = 12
+MOST_BARS = 13
+PROBABILITIES = (-0.04, 1.04)  # the range of an axis
 
 
 class Bars(NamedTuple):
@@ -21,7 +23,7 @@ class Bars(NamedTuple):
     names: Sequence[str]
     series: dict[str, Logs]  # each is [name]; the last is the one that matters
     measure: str = "probability"
-    note: str = ""
+    others: tuple[int, Logs] | None = None  # how many are left out, and [1] their total in the last series
 
 
 class Intervals(NamedTuple):
@@ -77,12 +79,13 @@ class Picture(NamedTuple):
 
 
 def leading_bars(title: str, names: Sequence[str], series: dict[str, Logs], measure: str = "probability") -> Bars:
-    """Of many, those that lead in the last series, and the rest as one."""
-    if len(names) <= _MOST_BARS + 1:
+    """Of many, those that lead in the last series."""
+    if len(names) <= MOST_BARS:
         return Bars(title, names, series, measure)
-    top, rest = np.split(np.argsort(-[*series.values()][-1].data, kind="stable"), [_MOST_BARS])
-    cut = {name: Logs.join([one[top], one[rest].sum()]) for name, one in series.items()}
-    return Bars(title, [*(names[at] for at in top), f"{len(rest):,} others"], cut, measure)
+    last = [*series.values()][-1]
+    top, rest = np.split(np.argsort(-last.data, kind="stable"), [LEADERS])
+    cut = {name: one[top] for name, one in series.items()}
+    return Bars(title, [names[at] for at in top], cut, measure, (len(rest), last[rest].sum()))
 
 
 def intervals(title: str, names: Sequence[str], values: Floats, measure: str, note: str = "") -> Intervals:

@@ -6,7 +6,17 @@ from fractions import Fraction
 import numpy as np
 
 from bayescli.answers.pictures.fit import forecast_panel, only_covariate, predictive_note
-from bayescli.answers.pictures.panels import MOST_LINES, Bars, Curves, Line, Panel, Picture, intervals, leading_bars
+from bayescli.answers.pictures.panels import (
+    MOST_LINES,
+    PROBABILITIES,
+    Bars,
+    Curves,
+    Line,
+    Panel,
+    Picture,
+    intervals,
+    leading_bars,
+)
 from bayescli.answers.pictures.thinned import Thinned
 from bayescli.answers.scorecard import BANDS, Score
 from bayescli.answers.values import objects
@@ -49,7 +59,7 @@ class ForecastPicture:
         numbers, labels, kept, x, table = (one[is_known] for one in (rows.numbers, *rows.columns))
         members = {name: np.flatnonzero(labels == name) for name in list(dict.fromkeys(labels))[: MOST_LINES + 1]}
         distinct = {name: own[np.unique(x[own], return_index=True)[1]] for name, own in members.items()}
-        if len(members) <= MOST_LINES and any(len(own) > 1 for own in distinct.values()):
+        if len(members) <= MOST_LINES and all(len(own) > 1 for own in distinct.values()):
             groups = {
                 name: (x[own], table[own].T[: 1 if variable.is_event else None]) for name, own in distinct.items()
             }
@@ -57,7 +67,8 @@ class ForecastPicture:
             return
         title = f"Predicted {variable.name}"
         names = [
-            text or f"row {at + 1:,} {label}".strip() for at, label, text in zip(numbers, labels, kept, strict=True)
+            text or f"row {at + 1:,}" + f": {label}" * bool(label)
+            for at, label, text in zip(numbers, labels, kept, strict=True)
         ]
         if variable.is_event:
             yield intervals(title, names, table.T[:1], "probability")
@@ -107,7 +118,7 @@ def _score_panels(score: Score) -> Iterator[Panel]:
     ]
     note = f"{counted(score.rows, 'row')} with a class."
     yield Curves(
-        "Calibration", "probability of the leader", "share that were right", lines, note, y_range=(-0.03, 1.03)
+        "Calibration", "probability of the leader", "share that were right", lines, note, y_range=PROBABILITIES
     )
     if score.confusions:
         names = [f"{one.truth} → {one.guess}" for one in score.confusions]

@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from bayescli.answers.pictures.panels import MOST_LINES, Curves, Line, Panel, Picture, Surface
+from bayescli.answers.pictures.panels import MOST_LINES, PROBABILITIES, Curves, Line, Panel, Picture, Surface
 from bayescli.answers.swept import Swept, Varied
 from bayescli.answers.values import objects
 from bayescli.model.axes import Array
 from bayescli.model.weights import Floats, Weights
 
 _MOST_MARKED = 25
-_PROBABILITIES = (-0.03, 1.03)
 
 
 def sweep_picture(swept: Swept) -> Picture:
@@ -41,7 +40,7 @@ def sweep_picture(swept: Swept) -> Picture:
     if chances:
         title = chances[0].name if len(chances) == 1 else "Probabilities"
         lines = [line._replace(name=line.name * (len(chances) > 1)) for line in chances]
-        panels.insert(0, Curves(title, across.name, "probability", lines, "", _is_geometric(across), _PROBABILITIES))
+        panels.insert(0, Curves(title, across.name, "probability", lines, "", _is_geometric(across), PROBABILITIES))
     return Picture(swept.title, panels, notes)
 
 
@@ -54,7 +53,7 @@ def _panels(text: str, is_probability: bool, table: Array, across: Varied, other
     elif other is None or (len(table) <= MOST_LINES and not has_labels):
         names = [f"{other.name} = {one}" for one in other.texts] if other else [""]
         lines = [line for at, name in enumerate(names) for line in _lines(name, across, table[at], at)]
-        yield panel._replace(lines=lines, y_range=_PROBABILITIES if is_probability else (None, None))
+        yield panel._replace(lines=lines, y_range=PROBABILITIES if is_probability else (None, None))
     else:
         names_and_logs = (across.name, other.name), (_is_geometric(across), _is_geometric(other))
         surface = Surface(text, names_and_logs[0], across.values, other.values, codes, names_and_logs[1], labels=labels)
@@ -90,8 +89,8 @@ def _stretches(panel: Curves, across: Varied, labels: Sequence[str], codes: Floa
             for start, stop in zip(starts, stops, strict=True)
         ]
         names.append(f"{label}: {', '.join(' to '.join(one) for one in ends)}")
-        lines.append(Line(names[-1], across.values, np.where(codes == at, at, np.nan), style="marked", colour=at))
-    return panel._replace(lines=lines, y_labels=labels)
+        lines.append(Line("", across.values, np.where(codes == at, at, np.nan), style="marked", colour=at))
+    return panel._replace(lines=lines, y_labels=labels, note="; ".join(names))
 
 
 def _coded(table: Array) -> tuple[list[str], Floats]:

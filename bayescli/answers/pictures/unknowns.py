@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from bayescli.answers.overview import leaders, profile, window
-from bayescli.answers.pictures.panels import INTERVAL, Curves, Line, Panel, intervals, leading_bars
+from bayescli.answers.pictures.panels import INTERVAL, MOST_BARS, Curves, Line, Panel, intervals, leading_bars
 from bayescli.answers.report import Belief
 from bayescli.engines.enumeration import Enumeration
 from bayescli.engines.posterior import Posterior
@@ -15,7 +15,6 @@ from bayescli.model.weights import Floats, Logs, Weights
 
 MOST_OVERLAID = 4
 MEDIANS = f"Median and {INTERVAL}."
-_MOST_AS_BARS = 13
 _MOST_MARKED = 60
 _POINTS = 1000
 
@@ -61,7 +60,7 @@ def unknown_panel(engine: Enumeration, posterior: Posterior, name: str, own: Seq
         [_discrete_prior(engine, one.axis) for one in own],
         [one.weights for one in own if one.weights is not None],
     )
-    if len(own) == 1 and (not axis.domain.is_numeric or axis.size <= _MOST_AS_BARS):
+    if len(own) == 1 and (not axis.domain.is_numeric or axis.size <= MOST_BARS):
         both = {"prior": before[0], "posterior": after[0]}
         series = {kind: Logs(one.logs()[0]) for kind, one in both.items() if one is not None}
         return leading_bars(_title(name, "prior" in series), axis.domain.labels.names, series)

@@ -15,6 +15,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 from bayescli.answers.pictures.panels import (
     MOST_NAMED,
     MOST_PANELS,
+    PROBABILITIES,
     Bars,
     Curves,
     Intervals,
@@ -26,8 +27,8 @@ from bayescli.answers.pictures.panels import (
 )
 from bayescli.model.weights import Floats
 from bayescli.render.numbers import for_people
-from bayescli.render.pictures.style import COLOURS, DASHES, GREY, INK, MARKERS, PALE, label
-from bayescli.render.terminal import visible, width_of
+from bayescli.render.pictures.style import COLOURS, DASHES, GREY, INK, MARKERS, PALE, breadth, label
+from bayescli.render.terminal import visible
 
 _WIDTH, _HEIGHT = 5.4, 3.5  # of a panel, in inches
 _CHARACTERS = 12  # an inch
@@ -42,7 +43,7 @@ def figure_of(picture: Picture) -> Figure:
     columns = 1 if len(panels) < 2 else 2 if len(panels) in (2, 4) else 3
     heights = [max(map(_height, panels[at : at + columns])) for at in range(0, len(panels), columns)]
     width = max(6.5, _WIDTH * columns)
-    footer = textwrap.fill(visible(" ".join(notes)), int(width * _CHARACTERS), max_lines=4)
+    footer = _wrapped(" ".join(notes), width * _CHARACTERS)
     figure = Figure((width, sum(heights) + 0.8), layout="constrained")
     figure.get_layout_engine().set(w_pad=0.1, h_pad=0.08)  # type: ignore[union-attr, call-arg]
     if picture.title:
@@ -55,9 +56,16 @@ def figure_of(picture: Picture) -> Figure:
     return figure
 
 
+def _wrapped(note: str, width: float) -> str:
+    text = visible(note)
+    return textwrap.fill(text, max(10, int(width * len(text) / (breadth(text) or 1))), max_lines=4, placeholder=" …")
+
+
 def _height(panel: Panel) -> float:
     if isinstance(panel, Bars):
         return max(_HEIGHT, 1.2 + len(panel.names) * (0.08 + 0.16 * len(panel.series)))
+    if isinstance(panel, Curves):  # long names take a line each of the legend
+        return _HEIGHT + 0.15 * sum(width > 15 for width in (breadth(line.name) for line in panel.lines))
     rows = len(panel.names) if isinstance(panel, Intervals) and len(panel.names) <= MOST_NAMED else 0
     return max(_HEIGHT, 1.4 + 0.18 * rows)
 
@@ -72,18 +80,27 @@ def _draw(axes: Axes, panel: Panel) -> None:
             key = _curves(axes, panel)
         case Surface():
             key = _surface(axes, panel)
+    axes.yaxis.get_offset_text().set(x=-0.01, ha="right")  # out of the legend's way
     rows = 0
-    if names := [label(name, 40) for _, name in key if name]:
-        columns = max(1, min(len(names), (44 if isinstance(panel, Bars) else 56) // (max(map(width_of, names)) + 7)))
+    if names := [label(name, 36) for _, name in key if name]:
+        columns = max(
+            1, min(len(names), (44 if isinstance(panel, Bars) else 56) // (round(max(map(breadth, names))) + 6))
+        )
         handles, rows = [handle for handle, name in key if name], -(-len(names) // columns)
         place: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.2, "borderpad": 0.1}
         legend = axes.legend(handles, ["-"] * len(names), ncols=columns, columnspacing=1.2, **place)
         for text, name in zip(legend.get_texts(), names, strict=True):
             text.set_text(name)  # given at once, one that starts with an underscore may be dropped
     axes.set_title(label(panel.title, 44), pad=8 + 14 * rows)
-    if panel.note:
+    if note := _note(panel):
         below: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points"}
-        axes.annotate(textwrap.fill(panel.note, 56), (0, 0), (0, -36), va="top", size=8.5, color=INK, **below)
+        axes.annotate(_wrapped(note, 60), (0, 0), (0, -36), va="top", size=8.5, color=INK, **below)
+
+
+def _note(panel: Panel) -> str:
+    if not isinstance(panel, Bars):
+        return panel.note
+    return f"The other {panel.others[0]:,} have {for_people(panel.others[1])[0]} in all." if panel.others else ""
 
 
 def _bars(axes: Axes, panel: Bars) -> _Key:
@@ -92,7 +109,7 @@ def _bars(axes: Axes, panel: Bars) -> _Key:
     for at, (name, logs) in enumerate(panel.series.items()):
         colour = COLOURS[0] if at == count - 1 else PALE
         bars = axes.barh(rows + (at - (count - 1) / 2) * 0.8 / count, logs.plain(), 0.76 / count, color=colour)
-        axes.bar_label(bars, for_people(logs, 3), padding=3, size=8.5, color=INK)
+        axes.bar_label(bars, for_people(logs), padding=3, size=8.5, color=INK)
         key.append((bars, name))
     top = max(float(np.nanmax(logs.plain())) for logs in panel.series.values())
     axes.set(xlim=(0, 1.2 * top), xlabel=panel.measure)
@@ -111,7 +128,7 @@ def _intervals(axes: Axes, panel: Intervals) -> _Key:
     axes.plot(middle, rows, "o", color=COLOURS[0], markersize=1.5 if is_crowded else 5)
     for row in () if is_crowded else rows[~np.isfinite(middle)]:
         axes.text(0.02, row, "undefined", transform=axes.get_yaxis_transform(), va="center", size=8.5, color=INK)
-    axes.set(xlabel=label(panel.measure, 44), xlim=(-0.03, 1.03) if panel.measure == "probability" else None)
+    axes.set(xlabel=label(panel.measure, 44), xlim=PROBABILITIES if panel.measure == "probability" else None)
     axes.locator_params(axis="x", nbins=5)
     axes.grid(axis="x", color="#E8E8E8")
     axes.set_axisbelow(True)

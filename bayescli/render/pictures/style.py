@@ -29,9 +29,15 @@ SETTINGS: dict[Any, Any] = {
 }
 
 
+def breadth(text: str) -> float:
+    """In ordinary letters, roughly."""
+    return width_of(text) + sum(0.7 if one in "MWmw@%" else 0.2 * one.isupper() for one in text)
+
+
 def label(text: str, most: int = 32) -> str:
     """A user's text on one line. A long one loses its middle, since labels often differ only at their ends."""
     text = visible(text if len(text) < 1000 else text[:500] + text[-500:])
-    if width_of(text) <= most:
+    if breadth(text) <= most:
         return text
+    most = int(most * width_of(text) / breadth(text))
     return f"{chop_cells(text, most - most // 3 - 1)[0]}…{chop_cells(text[::-1], most // 3)[0][::-1]}"

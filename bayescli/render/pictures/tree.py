@@ -13,10 +13,10 @@ from bayescli.model.weights import Floats
 from bayescli.render.belief_columns import belief_columns
 from bayescli.render.cell_names import cell_names
 from bayescli.render.numbers import for_people
-from bayescli.render.pictures.style import COLOURS, GREY, INK, PALE, label
-from bayescli.render.terminal import Terminal, width_of
+from bayescli.render.pictures.style import COLOURS, GREY, INK, PALE, breadth, label
+from bayescli.render.terminal import Terminal
 
-_ROW, _GAP, _MARGIN, _CHARACTER, _LINE = 0.62, 0.55, 0.2, 0.078, 0.2
+_ROW, _GAP, _MARGIN, _CHARACTER, _LINE = 0.68, 0.55, 0.2, 0.078, 0.2
 _MOST_SUMMARIES = 2
 _OBSERVED = "#000000"
 
@@ -32,7 +32,7 @@ def figure_of_tree(heading: Heading, tree: Tree, digits: int | None) -> Figure:
         for one in nodes
     ]
     feet = ["impossible" if one.row is None else beliefs[one.depth][one.row][0] for one in nodes]
-    box = _CHARACTER * max(14, *(1.12 * width_of(head) for head in heads), *(0.92 * width_of(one) for one in feet))
+    box = _CHARACTER * max(14, *(1.12 * breadth(head) for head in heads), *(0.92 * breadth(one) for one in feet))
     parents, rows = _layout(nodes)
     names = [label(name, 56) for name in cell_names(heading.tabled, with_owner=True)] if has_bars else []
     is_marked = any(one.is_observed for one in nodes)
@@ -59,15 +59,19 @@ def figure_of_tree(heading: Heading, tree: Tree, digits: int | None) -> Figure:
     for node, head, foot, parent, row in zip(nodes, heads, feet, parents, rows, strict=True):
         x, y = _MARGIN + (node.depth + 1) * (box + _GAP), top + _ROW * (row + 0.45)
         ink, weight = GREY if node.row is None else "black", "bold" if node.is_observed else "normal"
-        axes.text(x, y - 0.1, head, size=9, color=ink, weight=weight)
-        axes.text(x, y + 0.2, foot, size=8.5, color=ink, weight=weight if not has_bars else "normal")
+        axes.text(x, y - (0.1 if has_bars else 0.07), head, size=9, color=ink, weight=weight)
+        axes.text(
+            x, y + (0.2 if has_bars else 0.16), foot, size=8.5, color=ink, weight=weight if not has_bars else "normal"
+        )
         shares = np.zeros(0) if node.row is None else beliefs[node.depth][node.row][1]
         for start, share, colour in zip(shares.cumsum() - shares, shares, COLOURS, strict=False):
             bar(x + box * start, y, box * share, colour)
         if node.depth >= 0:
             above, fork = top + _ROW * (rows[parent] + 0.45), x - _GAP / 2
             end = x - 0.05 if len(shares) else x + box
-            branches.append((node.is_observed, [(x - _GAP + 0.05, above), (fork, above), (fork, y), (end, y)]))
+            branches.append(
+                (node.is_observed, [(x - _GAP + 0.05 * has_bars, above), (fork, above), (fork, y), (end, y)])
+            )
         elif not len(shares):
             branches.append((is_marked, [(x, y), (x + box, y)]))
     axes.add_collection(PolyCollection(boxes, facecolors=colours, edgecolors="white", linewidths=0.5))
