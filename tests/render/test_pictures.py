@@ -126,7 +126,7 @@ def test_the_band_of_an_event_is_of_its_probability(bayes, drawn):
 def test_a_covariate_that_must_be_whole(bayes, drawn):
     problem = "parameters: {p: Beta(1, 1)}\nlikelihood:\n  k: Binomial(n, p)\n"
     assert bayes.run(problem, *PLOT, stdin="n,k\n2,1\n5,1\n11,4\n").status == 0
-    assert drawn["k against n"].lines[0].y == near(np.array([2, 5, 11]) * 7 / 20, 1e-3)
+    assert drawn["k against n"].lines[0].y == near(np.arange(2, 12) * 7 / 20, 1e-3)
 
 
 @pytest.mark.parametrize("priors", ["a: Flat(), b: Flat()", "a: 'linspace(-10, 10, 201)', b: 'linspace(0, 4, 201)'"])
@@ -353,3 +353,14 @@ def test_nothing_is_imported_without_the_option():
     code = "import sys, bayescli.cli.run, bayescli.cli.tree, bayescli.cli.compare, bayescli.cli.predict"
     code += "; sys.exit(any(word in name for name in sys.modules for word in ('matplotlib', 'pictures', 'cli.plot')))"
     assert subprocess.run([sys.executable, "-c", code], cwd=PROBLEMS.parent).returncode == 0
+
+
+def test_members_with_few_values_are_followed_by_their_medians(bayes, drawn):
+    problem = "parameters:\n  z: {values: [0, 5, 10], for: g}\nlikelihood:\n  y: Normal(z[g], 1)\n"
+    assert bayes.run(problem, "g=a,y=5", "g=b,y=10", "g=a,y=5", *PLOT).status == 0
+    assert [line.y[-1] for line in drawn["Belief in z over the steps"].lines] == [5, 10]
+
+
+def test_a_density_too_spiked_to_trace_is_an_interval(bayes, drawn):
+    assert bayes.run(BETA.replace("2, 3", "0.01, 0.01"), "heads", *PLOT).status == 0
+    assert drawn["Posterior of p"].values[:, 0] == near(stats.beta.ppf([0.5, 0.05, 0.95], 1.01, 0.01), 1e-6)

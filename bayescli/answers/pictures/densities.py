@@ -51,7 +51,7 @@ def _posterior(solution: Solution, axis: Axis) -> Line:
     if draws is None:
         return Line(axis.name, x, _law(solution, axis).density(x).plain(), style="area")
     step = edges[1] - edges[0]
-    width = 0.35 * (outer - inner) * len(draws) ** -0.2 / step  # Silverman's rule
+    width = 0.5 * (outer - inner) * len(draws) ** -0.2 / step  # over Silverman's rule, as draws are not independent
     return Line(axis.name, x, smoothed(np.histogram(draws, edges)[0] / (len(draws) * step), width), style="area")
 
 

@@ -9,6 +9,7 @@ from bayescli.answers.pictures.panels import INTERVAL, MOST_LINES, PROBABILITIES
 from bayescli.answers.pictures.thinned import Thinned
 from bayescli.answers.run import Run
 from bayescli.answers.values import objects
+from bayescli.engines.laws import is_discrete
 from bayescli.model.axes import Array
 from bayescli.model.errors import InputError
 from bayescli.model.formula import Field, label
@@ -43,7 +44,7 @@ def forecast_panel(
         else:
             lines.append(Line(group or "predicted", x, columns[0], columns[2:] if len(columns) > 2 else None))
     lines = [
-        line._replace(colour=at, style="marked" if len(line.x) <= _MOST_MARKED else "line")
+        line._replace(colour=at, style="marked" if len(line.x) <= _MOST_MARKED and not dots else "line")
         for at, line in enumerate(lines)
     ]
     covariate = only_covariate(variable)
@@ -113,7 +114,9 @@ class Fit:
         def at(x: Floats) -> tuple[Floats, Floats]:
             return x, forecast.at({need: x[:, None] for need in needs if not need.is_label})
 
+        x = np.linspace(seen[0], seen[-1], _POINTS)
+        may_be_trials = not self._variable.outcomes and is_discrete(self._variable.law) and (seen % 1 == 0).all()
         try:
-            return at(np.linspace(seen[0], seen[-1], _POINTS))
-        except InputError:  # the covariate may have to be whole, as a number of trials does
+            return at(np.unique(x.round()) if may_be_trials else x)
+        except InputError:  # the law need not hold between the values that were seen
             return at(seen[spread(len(seen), _POINTS)])

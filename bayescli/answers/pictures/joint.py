@@ -30,7 +30,7 @@ def joint_panels(posterior: Posterior) -> Iterator[Surface]:
     if len(pair) == 2 and not is_grid:
         yield from _from_draws(posterior, *pair)
     elif len(pair) == 2 and cell_count(pair) <= _MOST_CELLS:
-        yield _on_grid(posterior, *sorted(pair, key=lambda axis: axis.rank))
+        yield from _on_grid(posterior, *sorted(pair, key=lambda axis: axis.rank))
 
 
 def _regions(heights: Floats, masses: Floats) -> list[tuple[float, float]]:
@@ -41,9 +41,11 @@ def _regions(heights: Floats, masses: Floats) -> list[tuple[float, float]]:
     return [(share, float(falling[(at := held.searchsorted(share - 1e-12)) : at + 2].mean())) for share in _REGIONS]
 
 
-def _on_grid(posterior: Posterior, first: Axis, second: Axis) -> Surface:
+def _on_grid(posterior: Posterior, first: Axis, second: Axis) -> Iterator[Surface]:
     chances = np.exp(posterior.joint((first, second)).logs()).reshape(first.size, second.size)
     regions, kept = _regions(chances, chances), []
+    if regions[0][1] == regions[-1][1]:  # it is flat, or all in one cell
+        return
     for axis, peaks in ((first, chances.max(1)), (second, chances.max(0))):
         order = np.argsort(axis.domain.floats, kind="stable")
         low, high = np.flatnonzero(peaks[order] >= regions[0][1])[[0, -1]]
@@ -51,7 +53,7 @@ def _on_grid(posterior: Posterior, first: Axis, second: Axis) -> Surface:
         kept.append(order[max(0, low - margin) : high + margin + 1])
     x, y = first.domain.floats[kept[0]], second.domain.floats[kept[1]]
     are_logs = (first.domain.spacing == "geomspace" and x[0] > 0, second.domain.spacing == "geomspace" and y[0] > 0)
-    return Surface("Joint posterior", (first.name, second.name), x, y, chances[np.ix_(*kept)].T, are_logs, regions)
+    yield Surface("Joint posterior", (first.name, second.name), x, y, chances[np.ix_(*kept)].T, are_logs, regions)
 
 
 def _from_draws(posterior: Posterior, first: Axis, second: Axis) -> Iterator[Surface]:
@@ -69,7 +71,10 @@ def _from_draws(posterior: Posterior, first: Axis, second: Axis) -> Iterator[Sur
         spots = posterior_spots(posterior, (), count, np.random.default_rng(0))
     x, y = spots[first], spots[second]
     box = np.quantile([x, y], [0.0005, 0.9995], axis=1).T
-    if not (np.isfinite(box).all() and np.diff(box).all()):
+    first_tenth, low, high, last_tenth = np.quantile([x, y], [0.1, 0.25, 0.75, 0.9], axis=1)
+    if not (
+        np.isfinite(box).all() and (last_tenth - first_tenth < _BINS / 4 * (high - low)).all()
+    ):  # too spiked to bin
         return
     # Square bins would blur a narrow ridge, so they lean with it.
     inner_x, inner_y = x.clip(*box[0]), y.clip(*box[1])

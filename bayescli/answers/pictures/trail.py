@@ -71,7 +71,7 @@ class Trail:
             one.axis.name: np.sort(np.argsort(-one.weights.logs()[0], kind="stable")[:MOST_LINES])
             for _, own in groups
             for one in own
-            if one.weights is not None and (not one.summary or one.axis.size <= MOST_LINES)
+            if len(own) == 1 and one.weights is not None and (not one.summary or one.axis.size <= MOST_LINES)
         }
         rows: defaultdict[str, list[Floats]] = defaultdict(list)  # observations, and then what is drawn
         engine, count, points = engine_for(model), 0, 0

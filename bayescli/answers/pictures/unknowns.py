@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from bayescli.answers.overview import leaders, profile, window
+from bayescli.answers.overview import leaders, profile, shares, window
 from bayescli.answers.pictures.panels import INTERVAL, MOST_BARS, Curves, Line, Panel, intervals, leading_bars
 from bayescli.answers.report import Belief
 from bayescli.engines.enumeration import Enumeration
@@ -50,12 +50,14 @@ def unknown_panel(engine: Enumeration, posterior: Posterior, name: str, own: Seq
         names = [f"{one}: {label}" for one, (label,) in zip(names, labels, strict=True)]
         return intervals(f"The most probable {name}", names, np.hstack(chances), "probability")
     if len(own) > MOST_OVERLAID:
-        return intervals(f"Posterior of {name}", names, np.hstack([middles(one) for one in own]), name, MEDIANS)
+        return _as_intervals(name, own)
     if axis.is_continuous:
         from bayescli.answers.pictures.densities import densities
 
         priors, posteriors, note = densities(engine, posterior, [one.axis for one in own])
-        return _overlaid(name, "density", priors, posteriors, note)
+        # A spike, or a spread over many powers of ten, falls between the points of a curve.
+        is_traced = all(0.7 < np.trapezoid(np.asarray(one.y), one.x) < 1.2 for one in posteriors)
+        return _overlaid(name, "density", priors, posteriors, note) if is_traced else _as_intervals(name, own)
     before, after = (
         [_discrete_prior(engine, one.axis) for one in own],
         [one.weights for one in own if one.weights is not None],
@@ -65,7 +67,7 @@ def unknown_panel(engine: Enumeration, posterior: Posterior, name: str, own: Seq
         series = {kind: Logs(one.logs()[0]) for kind, one in both.items() if one is not None}
         return leading_bars(_title(name, "prior" in series), axis.domain.labels.names, series)
     order = np.argsort(axis.domain.floats, kind="stable")
-    views = [window(one[:, order]) for one in after]
+    views = [_view(one[:, order]) for one in after]
     shown = order[min(view.start for view in views) : max(view.stop for view in views)]
     count = min(len(shown), _POINTS)
     edges = np.linspace(0, len(shown), count + 1).astype(int)
@@ -79,6 +81,18 @@ def unknown_panel(engine: Enumeration, posterior: Posterior, name: str, own: Seq
     notes += ["Neighbouring values are averaged."] * (count < len(shown))
     panel = _overlaid(name, "probability of each value", priors, posteriors, " ".join(notes))
     return panel._replace(is_log=axis.domain.spacing == "geomspace" and x[0] > 0)
+
+
+def _as_intervals(name: str, own: Sequence[Belief]) -> Panel:
+    names = [one.axis.name for one in own]
+    return intervals(f"Posterior of {name}", names, np.hstack([middles(one) for one in own]), name, MEDIANS)
+
+
+def _view(posterior: Weights) -> slice:
+    """A heavy tail would fill the panel."""
+    view, (inner, outer) = window(posterior), shares(posterior)[0].cumsum().searchsorted([0.1, 0.9]).tolist()
+    reach = max(_POINTS, 3 * (outer - inner))
+    return slice(max(view.start, inner - reach), min(view.stop, outer + reach))
 
 
 def _discrete_prior(engine: Enumeration, axis: Axis) -> Weights | None:

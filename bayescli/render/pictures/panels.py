@@ -143,11 +143,7 @@ def _name_rows(axes: Axes, names: Sequence[str]) -> None:
 
 
 def _curves(axes: Axes, panel: Curves) -> _Key:
-    if panel.is_log:
-        _make_log(axes.xaxis, np.concatenate([line.x for line in panel.lines]))
-    else:
-        is_whole = all((line.x % 1 == 0).all() for line in panel.lines)
-        axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=is_whole))
+    _scale(axes.xaxis, np.concatenate([line.x for line in panel.lines]), panel.is_log)
     key = [(_line(axes, line, bool(panel.y_labels)), line.name) for line in panel.lines]
     axes.set(xlabel=label(panel.x_name, 44), ylabel=label(panel.y_name, 28))
     if panel.y_labels:
@@ -182,8 +178,13 @@ def _line(axes: Axes, line: Line, is_stretch: bool) -> Any:
     return axes.plot(x, y, **look)[0]
 
 
-def _make_log(axis: Axis, values: Floats) -> None:
-    """With plain numbers, since matplotlib's own are mathematical text."""
+def _scale(axis: Axis, values: Floats, is_log: bool) -> None:
+    """A log axis gets plain numbers, since matplotlib's own are mathematical text."""
+    if not is_log:
+        has_long_numbers = np.ptp(values) < 1e-3 * np.abs(values).max() or np.abs(values).max() > 1e5
+        is_whole = bool((values % 1 == 0).all())
+        axis.set_major_locator(MaxNLocator(4 if has_long_numbers else 7, steps=[1, 2, 5, 10], integer=is_whole))
+        return
     getattr(axis.axes, f"set_{axis.axis_name}scale")("log", nonpositive="mask")  # type: ignore[attr-defined]
     decades = np.ptp(np.log10(values[values > 0]))
     axis.set_major_locator(
@@ -195,13 +196,15 @@ def _make_log(axis: Axis, values: Floats) -> None:
 
 def _surface(axes: Axes, panel: Surface) -> _Key:
     for axis, values, is_log in zip((axes.xaxis, axes.yaxis), (panel.x, panel.y), panel.are_logs, strict=True):
-        _make_log(axis, values) if is_log else axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        _scale(axis, values, is_log)
     axes.set(xlabel=label(panel.names[0], 44), ylabel=label(panel.names[1], 28))
     if panel.box is not None:
         axes.set(xlim=panel.box[0], ylim=panel.box[1])
     if panel.regions:
         # Regions that coincide, as on a coarse grid, are drawn as one.
-        shades = {height: (share, shade) for (share, height), shade in zip(panel.regions, _SHADES, strict=True)}
+        shades: dict[float, tuple[float, str]] = {}
+        for (share, height), shade in zip(panel.regions, _SHADES, strict=True):
+            shades.setdefault(height, (share, shade))
         levels, colours = [*shades, 2 * panel.heights.max()], [shade for _, shade in shades.values()]
         axes.contourf(panel.x, panel.y, panel.heights, levels, colors=colours)
         axes.contour(panel.x, panel.y, panel.heights, levels[:-1], colors=COLOURS[0], linewidths=0.6)
@@ -221,4 +224,4 @@ def _edges(values: Floats, is_log: bool) -> Floats:
     if len(values) == 1:
         return values + np.array([-0.5, 0.5])
     wider = np.pad(values, 1, "reflect", reflect_type="odd")
-    return np.asarray(wider[:-1] + wider[1:]) / 2
+    return np.asarray((wider[:-1] + wider[1:]) / 2)
