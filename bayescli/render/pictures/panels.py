@@ -222,6 +222,6 @@ def _edges(values: Floats, is_log: bool) -> Floats:
     if is_log:
         return np.exp(_edges(np.log(values), False))
     if len(values) == 1:
-        return values + np.array([-0.5, 0.5])
+        return np.array([values[0] - 0.5, values[0] + 0.5])
     wider = np.pad(values, 1, "reflect", reflect_type="odd")
     return np.asarray((wider[:-1] + wider[1:]) / 2)
