@@ -39,7 +39,7 @@ def first_impossible(engine: Enumeration, start: Posterior, suspects: Sequence[S
         row = bisect_left(range(batch.length - 1), True, key=lambda row: is_fatal(before, _first(batch, row + 1)))
         return impossible(engine, batch.rows([row]), engine.infer(total([before, _first(batch, row)]), start))
     remedy = "check the zeros among the priors, the parameters' values and the file's own evidence"
-    return InputError("the observations in the state are impossible under every hypothesis", None, remedy)
+    return ImpossibleError("the observations in the state are impossible under every hypothesis", None, remedy)
 
 
 def _first(batch: Batch, count: int) -> Tally:

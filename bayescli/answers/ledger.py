@@ -1,6 +1,7 @@
 """Belief as tallies come in. Counts are only added up until an answer is wanted, so the answer does not depend on how
 they were cut, and a long stream costs the engine nothing."""
 
+import copy
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
@@ -87,6 +88,15 @@ class Ledger:
         else:
             self.check()
 
+    def forked(self) -> "Ledger":
+        """A copy that can take more without changing this one."""
+        posterior = self.posterior()
+        fork = copy.copy(self)
+        fork.counts, fork._waiting, fork._suspects = self.counts.copy(), Tally(), []
+        fork._posterior = fork._checked = posterior[:]
+        fork._everything = self._everything and total([self._everything])
+        return fork
+
     def start_keeping(self) -> None:
         self._fresh = Tally()
 
@@ -171,6 +181,12 @@ class Ledgers:
             if self._is_keeping:
                 ledger.start_keeping()
         return self.each[key]
+
+    def forked(self) -> "Ledgers":
+        self.settle()
+        fork = copy.copy(self)
+        fork.each = {key: ledger.forked() for key, ledger in self.each.items()}
+        return fork
 
     def share(self, common: Batch) -> None:
         self._common = common

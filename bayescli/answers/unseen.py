@@ -166,7 +166,9 @@ class Unseen:
             # The outcomes that no test mentions are cheaper as a complement, which also covers an empty urn.
             is_rest = not any(signature) and len(groups) > 1
             outcomes = frozenset(range(count)).difference(members) if is_rest else frozenset(members)
-            factors.append(self._engine.next_chance(self._posterior, position, law, outcomes, is_rest))
+            factors.append(
+                self._engine.next_chance(self._posterior, position, law, outcomes, is_rest, not self.network.exact)
+            )
         factors = list(map(self._plug, factors)) if self._plug and factors[0].axes else factors
         weights = factors[0].weights.stack([factor.weights for factor in factors])
         weights = weights if self.network.exact else Logs(weights.logs())

@@ -105,6 +105,13 @@ def run(
     ppc: Annotated[
         bool, typer.Option("--ppc", help="Compare the data with data that the fitted model makes up.")
     ] = False,
+    next_: Annotated[
+        bool, typer.Option("--next", help="Rank what could be observed next, by what it would bring.")
+    ] = False,
+    break_even: Annotated[
+        bool, typer.Option("--break-even", help="Give the priors at which the answer would change.")
+    ] = False,
+    at: Covariates = None,
     exact: Exact = False,
     digits: Digits = None,
     append: Append = False,
@@ -129,7 +136,7 @@ def run(
         cluster=cluster,
         method=Method(method, seed, budget),
     )
-    view = View(output.value, steps, every, digits, ppc, plot)
+    view = View(output.value, steps, every, digits, ppc, plot, next_, break_even, at or ())
     raise typer.Exit(run_problem(file, sources, view, settings or (), query or (), expect or ()))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bayescli.answers.check import Checking, Result, check_paths
 from bayescli.answers.workers import Spread
-from bayescli.cli.loading import read_settings, refuse_unused
+from bayescli.api.loading import read_settings, refuse_unused
 from bayescli.cli.progress import progress
 from bayescli.cli.talk import warn
 from bayescli.model.errors import InputError, UntrustedError, counted, listed, whole_file

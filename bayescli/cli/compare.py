@@ -5,13 +5,11 @@ import sys
 from collections.abc import Sequence
 
 from bayescli.answers.compare import candidate, compared
-from bayescli.answers.feed import Feed
-from bayescli.answers.run import Run
-from bayescli.cli.loading import read_settings, refuse_unused
+from bayescli.api.belief import Belief
+from bayescli.api.loading import read_settings, refuse_unused
 from bayescli.cli.progress import reading_progress
 from bayescli.cli.talk import csv_output, page, warn
 from bayescli.data.sources import SourceOptions
-from bayescli.engines.choice import engine_for
 from bayescli.model.errors import InputError, whole_file
 from bayescli.parse.files import read_source
 from bayescli.parse.problem import read_problem
@@ -53,10 +51,10 @@ def compare_models(
     candidates = []
     for path, problem in zip(paths, problems, strict=True):
         try:
-            run = Run(engine_for(problem.model, wanted=options.method), keeps_rows=True)
-            with Feed(problem, options, run.ledgers) as feed, reading_progress(feed.sources, run.engine):
+            belief = Belief(problem, options, keeps_rows=True)
+            with belief.feed() as feed, reading_progress(feed.sources, belief.run.engine):
                 feed.absorb_all()
-                candidates.append(candidate(path, problem, run, feed.warnings()))
+                candidates.append(candidate(path, problem, belief.run, feed.warnings()))
         except InputError as error:
             error.place = error.place or whole_file(path)
             raise

@@ -12,7 +12,7 @@ def complete_example(incomplete: str) -> list[str]:
 
 
 def complete_observation(context: typer.Context, incomplete: str) -> list[str]:
-    from bayescli.cli.loading import load_problem
+    from bayescli.api.loading import load_problem
     from bayescli.parse.vocabulary import Vocabulary
 
     try:

@@ -2,7 +2,7 @@
 
 import sys
 
-from bayescli.cli.loading import load_problem
+from bayescli.api.loading import load_problem
 from bayescli.model.errors import InputError, quoted
 from bayescli.model.labels import Labels
 from bayescli.parse.files import shipped_problems

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from bayescli.answers.classify import Classification, Classified, leading
-from bayescli.answers.feed import Feed
 from bayescli.answers.run import Run
 from bayescli.answers.scorecard import Marks, Scorecard
 from bayescli.answers.workers import Spread, Workers
-from bayescli.cli.loading import load_problem
+from bayescli.api.belief import Belief
+from bayescli.api.loading import load_problem
 from bayescli.cli.progress import progress, reading_progress
 from bayescli.cli.talk import tell, warn
 from bayescli.data.cases import CaseReader
@@ -22,7 +22,6 @@ from bayescli.data.files import PARQUET, WORKBOOKS, argument_paths, compression,
 from bayescli.data.replacing import output_file, refuse_overwriting
 from bayescli.data.sources import SourceOptions
 from bayescli.data.wanted import loose
-from bayescli.engines.choice import engine_for
 from bayescli.model.errors import InputError, counted, quoted, whole_file
 from bayescli.model.problem import Model
 from bayescli.model.weights import Floats, Logs
@@ -63,9 +62,9 @@ def write_predictions(path: str, settings: Sequence[str], options: SourceOptions
         from bayescli.cli.plot import check_plot
 
         check_plot(request.plot, [problem], options, [request.rows, request.output])
-    run = Run(engine_for(model, wanted=options.method))
     options = options._replace(asked_about=frozenset(model.covariates), has_cases=bool(model.hypotheses))
-    with Feed(problem, options, run.ledgers, tell) as feed:
+    run = (belief := Belief(problem, options)).run
+    with belief.feed(tell) as feed:
         with reading_progress(feed.sources, run.engine):
             feed.absorb_all()
             run.trusted_posterior()

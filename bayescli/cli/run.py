@@ -11,15 +11,15 @@ from bayescli.answers.feed import Feed
 from bayescli.answers.report import Heading, Report, Steps
 from bayescli.answers.run import Run
 from bayescli.answers.two_readings import refuse_two_readings
+from bayescli.api.belief import Belief
+from bayescli.api.loading import load_problem, read_covariates
 from bayescli.cli.exits import NOT_TRUSTED
-from bayescli.cli.loading import load_problem
 from bayescli.cli.progress import reading_progress
 from bayescli.cli.talk import PAGES, csv_output, page, say, tell, warn
 from bayescli.data.sources import SourceOptions
-from bayescli.engines.choice import engine_for
 from bayescli.model import limits
 from bayescli.model.errors import ImproperError, InputError
-from bayescli.model.problem import Outcome
+from bayescli.model.problem import Model, Outcome
 from bayescli.model.queries import Expectation
 from bayescli.parse.expectations import read_statement
 from bayescli.parse.nodes import typed
@@ -30,6 +30,7 @@ from bayescli.render.notes import column_notes
 from bayescli.render.terminal import Terminal
 
 if TYPE_CHECKING:
+    from bayescli.answers.decisions.advice import Asked
     from bayescli.answers.pictures.run import RunPicture
     from bayescli.render.run_json import RunJson
 
@@ -44,6 +45,9 @@ class View(NamedTuple):
     digits: int | None = None
     replicates: bool = False
     plot: str | None = None
+    ranks_next: bool = False
+    breaks_even: bool = False
+    covariates: Sequence[str] = ()
 
     @property
     def is_page(self) -> bool:
@@ -74,13 +78,18 @@ def run_problem(
         raise InputError(
             "--ppc goes with one posterior, as a table or as JSON", None, "leave out --by, --exact or --format"
         )
+    if (view.ranks_next or view.breaks_even) and (options.by or view.format in ("jsonl", "csv")):
+        remedy = "leave out --by or --format; or ask the queries information() and value_of()"
+        raise InputError("--next and --break-even go with one posterior, as a table or as JSON", None, remedy)
     problem = load_problem(path, settings, options.skip_invalid, options.by)
     scope = Scope.of(problem.model)
     asked = [read_query(typed(query, "--query"), scope) for query in queries]
     expectations = [read_statement(typed(statement, "--expect"), scope) for statement in statements]
-    engine = engine_for(problem.model, options.exact, options.method)
-    run = Run(engine, [*problem.queries, *asked, *(expectation.query for expectation in expectations)], view.replicates)
-    picture = None
+    options = options._replace(
+        shows_steps=not options.by and bool(view.steps or view.every or view.format in ("jsonl", "csv"))
+    )
+    belief = Belief(problem, options, [*problem.queries, *asked, *(one.query for one in expectations)], view.replicates)
+    run, picture = belief.run, None
     if view.plot is not None:
         from bayescli.answers.pictures.run import RunPicture
         from bayescli.cli.plot import check_plot, plot
@@ -89,9 +98,7 @@ def run_problem(
         picture = RunPicture(run)
     warn(problem.warnings)
 
-    shows_steps = not options.by and bool(view.steps or view.every or view.format in ("jsonl", "csv"))
-    options = options.asking(run.queries)._replace(shows_steps=shows_steps)
-    with Feed(problem, options, run.ledgers, tell, saves=True) as feed, reading_progress(feed.sources, run.engine):
+    with belief.feed(tell, saves=True) as feed, reading_progress(feed.sources, run.engine):
         heading = Heading(problem, feed.sources.names, run.queries, run.tabled, options.by)
         try:
             warnings, verdicts, is_trusted = (_by_group if options.by else partial(_as_one, picture=picture))(
@@ -133,7 +140,9 @@ def _as_one(
     ):
         writer.steps(steps)
     feed.stop_if_asked()
-    report = run.report(expectations, [*problem.warnings, *feed.warnings()], feed.inputs(), view.is_page)
+    report = run.report(
+        expectations, [*problem.warnings, *feed.warnings()], feed.inputs(), view.is_page, _asked(view, problem.model)
+    )
     if view.replicates:
         from bayescli.answers.replication import replicated
 
@@ -164,6 +173,14 @@ def _by_group(run: Run, feed: Feed, heading: Heading, view: View, expectations: 
     else:
         _json_writer(view, heading).groups(groups, lambda: [*heading.problem.warnings, *warnings()], feed.inputs())
     return warnings(), [(f"{label}: ", verdict) for label, verdict in groups.verdicts], groups.is_trusted
+
+
+def _asked(view: View, model: Model) -> "Asked | None":
+    if not (view.ranks_next or view.breaks_even or view.covariates):
+        return None
+    from bayescli.answers.decisions.advice import Asked
+
+    return Asked(view.ranks_next, view.breaks_even, read_covariates(view.covariates, model))
 
 
 def _pace(view: View) -> Callable[[Run, pacing.Batches], Iterator[Steps]]:

@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bayescli.answers.feed import Feed
-from bayescli.answers.run import Run
 from bayescli.answers.sample import Draws
-from bayescli.cli.loading import load_problem, read_covariates
+from bayescli.api.belief import Belief
+from bayescli.api.loading import load_problem, read_covariates
 from bayescli.cli.progress import reading_progress
 from bayescli.cli.talk import csv_output, say, tell, warn
 from bayescli.data.sources import SourceOptions
-from bayescli.engines.choice import engine_for
 from bayescli.model.errors import ImproperError, UntrustedError, whole_file
 from bayescli.render.notes import column_notes
 from bayescli.render.sample_csv import write_draws, write_header
@@ -27,12 +25,10 @@ class Request(NamedTuple):
 def write_sample(path: str, settings: Sequence[str], options: SourceOptions, request: Request) -> None:
     problem = load_problem(path, settings, options.skip_invalid)
     given = read_covariates(request.covariates, problem.model)
-    engine = engine_for(problem.model, wanted=options.method)
-    run = Run(engine)
+    belief = Belief(problem, options._replace(asked_about=frozenset(field.name for field in given)))
+    run, engine, feed = belief.run, belief.run.engine, belief.feed(tell)
     # The prior needs the observations only to know the groups that they name.
     needs_input = not request.from_prior or engine.unknowns.has_open_groups
-    options = options._replace(asked_about=frozenset(field.name for field in given))
-    feed = Feed(problem, options, run.ledgers, tell)
     if needs_input:
         with feed, reading_progress(feed.sources, run.engine):
             feed.absorb_all()

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from bayescli.answers.sweep.sweeping import Sweep
+from bayescli.api.loading import read_settings, refuse_unused
 from bayescli.cli.exits import NOT_TRUSTED
-from bayescli.cli.loading import read_settings, refuse_unused
 from bayescli.cli.progress import progress
 from bayescli.cli.talk import csv_output, page, say, tell, warn
 from bayescli.data.sources import SourceOptions, observation_reader
@@ -41,6 +41,10 @@ def sweep_problem(
     options = options._replace(arguments=observations)
     _refuse_misspelt(variants, sweeps, options)
     refuse_unused(overrides, constants)
+    if plot is not None:
+        from bayescli.cli.plot import check_plot, plot_sweep
+
+        check_plot(plot, [variants.problem({name: own[0].typed for name, own in sweeps.items()})[0]], options)
     sweep = Sweep(variants, sweeps, options, tell)
     with progress(sweep.status):
         report = sweep.report(warnings)
@@ -58,6 +62,8 @@ def sweep_problem(
 
         write_table(page(output), report, digits, draws=output == "table")
     warn(report.warnings)
+    if plot:
+        plot_sweep(plot, report.swept)
     return 0 if report.is_trusted else NOT_TRUSTED
 
 

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bayescli.answers.beliefs import beliefs, tabled_axes
-from bayescli.answers.feed import Feed
 from bayescli.answers.pacing import no_steps
 from bayescli.answers.report import Heading
-from bayescli.answers.run import Run
 from bayescli.answers.tree import ObservedPath, Tree, choose_turns, grow
 from bayescli.answers.unseen import MissingCovariateError
-from bayescli.cli.loading import load_problem, read_covariates
+from bayescli.api.belief import Belief
+from bayescli.api.loading import load_problem, read_covariates
 from bayescli.cli.progress import reading_progress
 from bayescli.cli.talk import PAGES, csv_output, page, tell, warn
 from bayescli.data.sources import SourceOptions
@@ -52,9 +51,9 @@ def show_tree(
             refuse_unreadable(trial := engine_for(model, wanted=options.method), trial.prior, turns, given)
     # From the prior, observations only mark a path, and there may be too many of them for fractions.
     options = options._replace(exact=exact and shape.after, asked_about=frozenset(field.name for field in given))
-    observed, run = ObservedPath(model, turns, given), Run(engine_for(model, options.exact, options.method))
-    options = options._replace(shows_steps=not shape.after)
-    with Feed(problem, options, run.ledgers, tell) as feed, reading_progress(feed.sources, run.engine):
+    belief = Belief(problem, options._replace(shows_steps=not shape.after))
+    observed, run = ObservedPath(model, turns, given), belief.run
+    with belief.feed(tell) as feed, reading_progress(feed.sources, run.engine):
         no_steps(run, observed.watch(feed.arrivals()))
         posterior = run.trusted_posterior() if shape.after else run.posterior()
     if plot and shape.after:

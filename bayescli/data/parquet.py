@@ -1,7 +1,7 @@
-"""A Parquet file, a run of rows at a time. A row's number stands for its line."""
+"""A Parquet file or a table in memory, a run of rows at a time. A row's number stands for its line."""
 
-from collections.abc import Iterator
-from typing import BinaryIO
+from collections.abc import Iterable, Iterator
+from typing import Any, BinaryIO
 
 import pyarrow as pa
 import pyarrow.parquet
@@ -19,22 +19,44 @@ _TICKS_A_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
 def parquet_blocks(name: str, stream: BinaryIO, wanted: Wanted) -> Iterator[Block]:
-    place = scalar_at(whole_file(name), "")
     try:
         file = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-        names = file.schema_arrow.names
-        layout = Layout(names, wanted.columns(names, place))
-        wanted.note(name, layout)
-        used = [names[at] for at in sorted(set(layout.columns.values()))]
-        for column in used:
-            if pa.types.is_nested(kind := file.schema_arrow.field(column).type):
-                raise InputError(f"the column {quoted(column)} holds {kind}", place, "give it one value a row")
-        first = 1
-        for rows in file.iter_batches(_ROWS, columns=used, use_threads=False):
-            yield Block(name, first, rows, layout=layout, share=first / file.metadata.num_rows)
-            first += rows.num_rows
+        layout, used = _layout(name, file.schema_arrow, wanted)
+        yield from _blocks(
+            name, file.iter_batches(_ROWS, columns=used, use_threads=False), layout, file.metadata.num_rows
+        )
     except (pa.ArrowException, OSError) as error:
-        raise InputError(f"cannot read it as Parquet: {error}", place, "check that the file is whole") from None
+        cause = f"cannot read it as Parquet: {error}"
+        raise InputError(cause, whole_file(name), "check that the file is whole") from None
+
+
+def memory_blocks(data: Any, wanted: Wanted) -> Iterator[Block]:
+    try:
+        table = pa.Table.from_pylist(data) if isinstance(data, list) else pa.table(data)
+    except (pa.ArrowException, AttributeError, TypeError, ValueError) as error:
+        remedy = "give a path, a DataFrame, or a dict of columns of one length, each of one type"
+        raise InputError(f"cannot take it as a table: {error}", whole_file("data"), remedy) from None
+    layout, used = _layout("data", table.schema, wanted)
+    return _blocks("data", table.select(used).to_batches(_ROWS), layout, table.num_rows)
+
+
+def _layout(name: str, schema: pa.Schema, wanted: Wanted) -> tuple[Layout, list[str]]:
+    """And the columns that are used."""
+    place, names = scalar_at(whole_file(name), ""), schema.names
+    layout = Layout(names, wanted.columns(names, place))
+    wanted.note(name, layout)
+    used = [names[at] for at in sorted(set(layout.columns.values()))]
+    for column in used:
+        if pa.types.is_nested(kind := schema.field(column).type):
+            raise InputError(f"the column {quoted(column)} holds {kind}", place, "give it one value a row")
+    return layout, used
+
+
+def _blocks(name: str, batches: Iterable[pa.RecordBatch], layout: Layout, count: int) -> Iterator[Block]:
+    first = 1
+    for rows in filter(len, batches):
+        yield Block(name, first, rows, layout=layout, share=first / count)
+        first += rows.num_rows
 
 
 def parquet_table(block: Block, layout: Layout) -> Table:

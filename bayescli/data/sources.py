@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain, groupby
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bayescli.data import stdin
 from bayescli.data.batch import Batch
@@ -43,7 +43,8 @@ class SourceOptions(NamedTuple):
     by: str = ""
     jobs: int | None = None
     cluster: str | None = None
-    has_cases: bool = False  # rows to classify, which replace the file's own observations as any others do
+    table: Any = None  # rows in memory, as anything that Arrow can make a table of
+    has_cases: bool = False  # rows to classify, or an empty list: they replace the file's observations
 
     def asking(self, queries: Sequence[Query]) -> "SourceOptions":
         names = frozenset(field.name for query in queries for field in query.covariates)
@@ -107,7 +108,11 @@ class Sources:
             self._piped = self._blocks_unless_empty()
 
         given = ["stdin" if self._dash is not None and one.text == "-" else "arguments" for one in self._arguments]
-        given = list(dict.fromkeys(["data"] * bool(self.paths) + given + ["stdin"] * bool(self._piped)))
+        given = list(
+            dict.fromkeys(
+                ["data"] * (bool(self.paths) or options.table is not None) + given + ["stdin"] * bool(self._piped)
+            )
+        )
         self.brings_more = bool(given)
         given = ["state"] * (options.state is not None) + given
         self._keeps_all = options.append or not (given or options.has_cases)
@@ -166,6 +171,12 @@ class Sources:
             yield from self._files(None, self.paths, count, first_steps)
             if self._is_stopped():
                 return
+        if self._options.table is not None:
+            from bayescli.data.parquet import memory_blocks
+
+            self._readers.append(reader := self._block_reader(None, names_steps=False))
+            for block in memory_blocks(self._options.table, reader.wanted):
+                yield from reader.batches(block, intake)
         if before:
             yield intake.listing(read_before, before)
         if self._piped:

@@ -147,7 +147,13 @@ class Enumeration:
         return posterior
 
     def next_chance(
-        self, posterior: Posterior, variable: int, law: Formula, outcomes: frozenset[int], inverted: bool = False
+        self,
+        posterior: Posterior,
+        variable: int,
+        law: Formula,
+        outcomes: frozenset[int],
+        inverted: bool = False,
+        may_round: bool = False,
     ) -> Factor:
         """That the variable's next value is one of these named outcomes or, inverted, is not."""
         if variable in posterior.drawn:
@@ -157,7 +163,9 @@ class Enumeration:
                 tuple(law.axes), self.likelihoods.laws.columns(law).chance_of(outcomes, inverted, self.is_exact)[None]
             )
         return self.predictive(
-            law, self.is_exact, lambda cells: self.likelihoods.laws.at(law, cells).chance_of(outcomes, inverted)
+            law,
+            self.is_exact and not may_round,
+            lambda cells: self.likelihoods.laws.at(law, cells).chance_of(outcomes, inverted),
         )
 
     def predictive(self, law: Formula, exact: bool, weigh: Callable[[Cells], Weights]) -> Factor:

@@ -88,8 +88,9 @@ class Unknowns:
         return [axis for axis, key in keys if self._observed and key not in self._observed]
 
     def refuse_unobserved_members(self) -> None:
-        for axis in self.unobserved_members():
-            (parameter, text), place = self._owners[axis], self._mentions[axis]
+        """Each mention is judged once, so that a slip in one query does not fail the next."""
+        for axis, place in [(axis, self._mentions.pop(axis)) for axis in self.unobserved_members()]:
+            parameter, text = self._owners[axis]
             is_pooled = bool((prior := self.prior_formula(axis)) and prior.axes)
             if not (is_pooled and label_key(text) == _NEW_GROUP):
                 remedy = Labels(dict.fromkeys(self._observed.values())).advice(text, "labels")
@@ -141,12 +142,9 @@ class Unknowns:
                 cause = f"{quoted(parameter.field)} goes past the limit of {limits.GROUPS:,} labels"
                 raise InputError(cause, parameter.place, "is it an identifier, and not a group?")
             axis = Axis("", parameter.domain, (1 + list(self._parameters).index(parameter.name), key))
-            self._members[parameter.name, key], self._owners[axis], self._mentions[axis] = (
-                axis,
-                (parameter, text),
-                place,
-            )
+            self._members[parameter.name, key], self._owners[axis] = axis, (parameter, text)
         axis = self._members[parameter.name, key]
+        self._mentions.setdefault(axis, place)
         axis.name = f"{parameter.name}[{self._observed.get(key, text)}]"
         return axis
 

@@ -11,13 +11,13 @@ from bayescli.parse.nodes import Pairs, Scalar, as_list, as_scalar, is_empty, ke
 from bayescli.parse.resolver import read_formula
 from bayescli.parse.scope import Scope
 
-_KEYS = Labels(["file", "where", "times", "sheet"])
+KEYS = Labels(["file", "where", "times", "sheet"])
 _QUOTED = re.compile(r"""(["'`]).*?\1""")
 _BARE_DATE = re.compile(r"\b(\d{4}([-/])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4})\b")
 
 
 def read_data_files(node: Pairs, model: Model) -> list[DataFile]:
-    parts = keyed(node, _KEYS, "a data file")
+    parts = keyed(node, KEYS, "a data file")
     paths = [as_scalar(path, "the path of a file") for path in as_list(parts["file"])]
     if not paths or any(map(is_empty, paths)):
         raise InputError("`file` has no path", parts["file"], "write it like {file: lamps.csv}")

@@ -16,12 +16,12 @@ from bayescli.parse.rows import by_hypothesis, checked_label
 from bayescli.parse.scope import Scope
 from bayescli.parse.tables_file import TablesFile
 
-_KEYS = Labels(["counts", "file", "digest", "bins", "pooling", "smoothing"])
+KEYS = Labels(["counts", "file", "digest", "bins", "pooling", "smoothing"])
 _FLOAT_RANGE = Fraction(10**308)
 
 
 def read_frequencies(name: Scalar, node: Pairs, scope: Scope) -> Frequencies:
-    parts = keyed(node, _KEYS, "a table of counts")
+    parts = keyed(node, KEYS, "a table of counts")
     for one, other in (("counts", "file"), ("pooling", "smoothing")):
         if (one in parts) == (other in parts):
             raise InputError(f"a table of counts has `{one}`, or else `{other}`", name, "give exactly one of the two")

@@ -23,7 +23,7 @@ from bayescli.parse.syntax import Call, Index, Name, Syntax, walk
 from bayescli.parse.tables import constant_row, constant_table, event_table, outcomes_of
 
 ROW = "{vanilla: 30, chocolate: 10}"
-_SUPPORT_KEYS = Labels(["formula", "range", "values"])
+SUPPORT_KEYS = Labels(["formula", "range", "values"])
 Kind = Literal["row", "probability", "Bernoulli", "Categorical", "family", "density"]
 
 
@@ -87,7 +87,7 @@ class LawReader:
 
     def _case(self, key: Scalar, node: Node) -> _Case:
         if isinstance(node, Pairs) and _has_support(node):
-            values = keyed(node, _SUPPORT_KEYS, "a formula with its support").get("values")
+            values = keyed(node, SUPPORT_KEYS, "a formula with its support").get("values")
             return _Case(
                 key, node, "density", read_domain(values, self._scope.constants, self._warnings) if values else None
             )
@@ -221,7 +221,7 @@ class LawReader:
         return Formula("row", entries, Row(points, bool(rests), is_complete), case.node)
 
     def _density(self, case: _Case) -> Formula:
-        parts = keyed(case.node, _SUPPORT_KEYS, "a formula") if isinstance(case.node, Pairs) else {"formula": case.node}
+        parts = keyed(case.node, SUPPORT_KEYS, "a formula") if isinstance(case.node, Pairs) else {"formula": case.node}
         text = as_scalar(parts["formula"], "a formula")
         formula, own = read_formula(text, self._scope, "model"), Field(self._name.text)
         if not self.variable.outcomes and any(used.name == own.name and used.is_label for used in formula.fields):

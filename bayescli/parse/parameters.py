@@ -19,7 +19,7 @@ from bayescli.parse.rows import by_hypothesis, checked_label, read_row, rescalin
 from bayescli.parse.scope import Scope
 from bayescli.parse.syntax import Call
 
-_KEYS = Labels(["values", "prior", "for", "range"])
+KEYS = Labels(["values", "prior", "for", "range"])
 _UNSPACED_PRIOR = re.compile(rf"\D[^:]*:{DECIMAL}[%/\d]*")
 
 
@@ -56,7 +56,7 @@ def read_parameters(node: Node, scope: Scope, warnings: list[str]) -> None:
         scope.upcoming.add(checked_name(name))
     for name, value in entries:
         parts = (
-            keyed(value, _KEYS, "a parameter")
+            keyed(value, KEYS, "a parameter")
             if isinstance(value, Pairs)
             else {"prior" if is_family(value) else "values": value}
         )

@@ -17,7 +17,7 @@ from bayescli.parse.resolver import Resolver
 from bayescli.parse.scope import Scope
 from bayescli.parse.syntax import Argument, Name, Number, Syntax
 
-_FORMS = {
+FORMS = {
     **dict.fromkeys(["P", "odds", "bayes_factor"], "condition"),
     **dict.fromkeys(["mean", "sd", "median", "mode", "map", "mle"], "x"),
     **dict.fromkeys(["quantile", "interval", "hdi"], "x, 0.9"),
@@ -26,7 +26,7 @@ _FORMS = {
     "utility": "option",
     **dict.fromkeys(["information", "value_of"], "variable"),
 }
-_KINDS = Labels(_FORMS)
+_KINDS = Labels(FORMS)
 _KNOWN_AS = {"std": "sd", "var": "sd", "variance": "sd", "e": "mean", "prob": "P", "pr": "P", "ci": "interval"}
 _CALL = re.compile(r"(\w+)\s*(?:\((.*)\))?", re.DOTALL)
 _CONDITIONS = 'write labels and comparisons, joined by and, or and not, with at most one "|"'
@@ -35,7 +35,7 @@ DEFAULT_LEVEL = Fraction(9, 10)
 
 def read_query(node: Scalar, scope: Scope) -> Query:
     kind, inside = _kind(node, scope)
-    form = _FORMS[kind]
+    form = FORMS[kind]
     if kind == "best_option" or form in ("option", "variable"):
         return _decision_query(Query(node.text, kind, node), inside, node, scope)
     if bool(form) != bool(inside.strip()):
@@ -88,7 +88,7 @@ def read_query(node: Scalar, scope: Scope) -> Query:
 def _decision_query(query: Query, inside: str, node: Scalar, scope: Scope) -> Query:
     from bayescli.parse.decision_queries import completed
 
-    form, options = _FORMS[query.kind], scope.decision and scope.decision.options
+    form, options = FORMS[query.kind], scope.decision and scope.decision.options
     is_whole = options and not options.is_numeric and options.labels.matches(inside)  # a label may hold any sign
     parts = [inside] if is_whole and form else re.split(r",(?=[^,=]*=)", inside)
     name = parts.pop(0).strip() if form else ""
@@ -132,9 +132,9 @@ def _kind(node: Scalar, scope: Scope) -> tuple[str, str]:
     if scope.is_label(node.text):
         remedy = f"did you mean P({node.text})?"
     elif nearest:
-        remedy = f"did you mean {nearest}({_FORMS[nearest]})?".replace("()", "")
+        remedy = f"did you mean {nearest}({FORMS[nearest]})?".replace("()", "")
     else:
-        remedy = f"the queries are {', '.join(_FORMS)}"
+        remedy = f"the queries are {', '.join(FORMS)}"
     raise InputError(f"{quoted(node.text)} is not a query", node, remedy)
 
 

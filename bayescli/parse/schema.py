@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from bayescli.model.families import FAMILIES
-from bayescli.parse import data_files, frequencies, laws, observations, parameters, problem, queries
+from bayescli.parse import data_files, decision, frequencies, laws, observations, parameters, problem, queries
 
 Schema = dict[str, Any]
 
@@ -64,7 +64,7 @@ _VALUES = _either(_GRID, _list() | {"minItems": 1})
 _ENDS = _list() | {"minItems": 2, "anyOf": [{"maxItems": 2}, {"contains": {"type": "string", "pattern": r"\("}}]}
 _ONE_OR_MORE = _either(_SCALAR, _list())
 _BY_HYPOTHESIS = _either(_SCALAR, _mapping())
-_QUERY = _SCALAR | {"examples": [f"{kind}({form})" if form else kind for kind, form in queries._FORMS.items()]}
+_QUERY = _SCALAR | {"examples": [f"{kind}({form})" if form else kind for kind, form in queries.FORMS.items()]}
 _EXPECTED = _mapping(_either(_SCALAR, _list(_ONE_OR_MORE)))
 
 _PARAMETER = {
@@ -154,21 +154,21 @@ def _definitions() -> dict[str, Schema]:
     has_support = {"type": "object", "allOf": [spelt("formula"), spelt("range", "values")]}
     has_rows = _having("counts", {"type": "object", "additionalProperties": {"type": ["array", "object"]}})
     has_counts = {"anyOf": [has_rows, _having("file", {"type": "string", "pattern": r"\.json$"})]}
-    fields = dict.fromkeys([*observations.OWN_FIELDS.names, *data_files._KEYS.names])
+    fields = dict.fromkeys([*observations.OWN_FIELDS.names, *data_files.KEYS.names])
     unknown = {"type": ["string", "null"], "examples": [*_GRID["examples"], *_PRIOR["examples"]]}
     return {
         "parameter": _said(
             "Its values, its prior if it is continuous, or a mapping with both.",
-            _either(_VALUES, unknown, keyed("parameter", parameters._KEYS.names, _PARAMETER)),
+            _either(_VALUES, unknown, keyed("parameter", parameters.KEYS.names, _PARAMETER)),
         ),
         "model": _model(_ref("case"), _SUPPORT | _COUNTS, (has_support, "support"), (has_counts, "counts")),
         "case": _model(_SCALAR, _SUPPORT, (has_support, "support")),
-        "support": keyed("support", laws._SUPPORT_KEYS.names, _SUPPORT),
-        "counts": keyed("counts", frequencies._KEYS.names, _COUNTS),
+        "support": keyed("support", laws.SUPPORT_KEYS.names, _SUPPORT),
+        "counts": keyed("counts", frequencies.KEYS.names, _COUNTS),
         "observation": _either(_SCALAR, keyed("observation", fields, _OBSERVATION, _ONE_OR_MORE))
         | {"if": _having("file", {"type": "string", "pattern": _DATA_PATH}), "then": _ref("data")},
-        "data": keyed("data", data_files._KEYS.names, _OBSERVATION),
-        "decision": keyed("decision", _DECISION, _DECISION),
+        "data": keyed("data", data_files.KEYS.names, _OBSERVATION),
+        "decision": keyed("decision", decision.KEYS.names, _DECISION),
     }
 
 
@@ -177,7 +177,7 @@ def problem_schema() -> Schema:
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "A problem for bayes",
-        **_keyed("#", [*problem.KEYS.names, "decision"], sections),
+        **_keyed("#", problem.KEYS.names, sections),
         "additionalProperties": False,
         "definitions": _definitions(),
     }

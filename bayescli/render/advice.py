@@ -38,7 +38,7 @@ def advice_sections(terminal: Terminal, advice: Advice, digits: int | None) -> l
         columns = [column("information (bits)", bits), *[column("value", values)] * bool(ceiling)]
         sections.append(lay_out(terminal, labels("observe next", names), columns))
     if advice.break_evens is not None:
-        sentences = [_sentence(one, digits) for one in advice.break_evens]
+        sentences = [_sentence(terminal, one, digits) for one in advice.break_evens]
         sentences = sentences or ["No prior between 0 and 1 would change the answer."]
         sections.append([line for sentence in sentences for line in terminal.wrapped(sentence, "  ", "")])
     return sections
@@ -49,8 +49,8 @@ def _tidied(value: Any) -> Any:
     return float(f"{value:.13g}") if type(value) is float else value
 
 
-def _sentence(one: BreakEven, digits: int | None) -> str:
-    (prior,), (point,) = for_people(one.prior, digits), for_people(one.at, digits)
+def _sentence(terminal: Terminal, one: BreakEven, digits: int | None) -> str:
+    prior, point = (terminal.figure(for_people(own, digits)[0]) for own in (one.prior, one.at))
     change = f"the best option would be {one.becomes}" if one.what == "option" else f"{one.becomes} would lead"
     return (
         f"If the prior of {one.hypothesis}, now {prior}, were {'above' if one.is_above else 'below'} {point}, {change}."

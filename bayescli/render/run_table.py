@@ -65,6 +65,10 @@ class RunTable:
             from bayescli.render.estimates import estimate_sections
 
             sections += estimate_sections(self._terminal, report, self._digits)
+        if report.advice:
+            from bayescli.render.advice import advice_sections
+
+            sections += advice_sections(self._terminal, report.advice, self._digits)
         sections.append(self._answers(report))
         if report.replicated:
             from bayescli.render.replication import replication_lines

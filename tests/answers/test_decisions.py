@@ -3,6 +3,7 @@
 import json
 import math
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -198,9 +199,8 @@ def test_a_continuous_variable_on_a_grid(bayes, family, law, ends):
     def integral(function):
         cuts = sorted({*ends, 1, 2, 5})
         return sum(
-            integrate.quad(lambda x: function(law(values).pdf(x)), *pair, limit=500)[0]
-            for pair in zip(cuts, cuts[1:], strict=False)
-        )  # noqa: RUF007
+            integrate.quad(lambda x: function(law(values).pdf(x)), *pair, limit=500)[0] for pair in pairwise(cuts)
+        )
 
     bits, value = math.log2(3), 2 / 3
     if ends:

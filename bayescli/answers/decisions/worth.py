@@ -15,6 +15,7 @@ from bayescli.answers.decisions.scenes import Scenes, cloud_of, dense, nodes_of,
 from bayescli.answers.points import UndefinedError, axes_of
 from bayescli.engines.enumeration import Enumeration
 from bayescli.engines.posterior import Posterior
+from bayescli.engines.supposing import supposed
 from bayescli.model.axes import Array
 from bayescli.model.distributions import Distribution, FamilyAt
 from bayescli.model.errors import InputError, UntrustedError, quoted
@@ -111,6 +112,9 @@ class Worth:
             choice = Choice(engine, posterior, self._given, exact)
             if outcomes.listed is not None:
                 self._settle_close_calls(choices, bins, outcomes, np.abs(weighted), payoffs, choice)
+            if exact and outcomes.listed is not None:
+                pairs = zip(outcomes.listed.tolist(), choices.tolist(), strict=True)
+                return sum((self._gain_after(x, at, best) for x, at in pairs if at != best), Fraction(0))
             events = list(self._events(bins, choices, best))
             if len(events) <= _MOST_REGIONS:
                 old = call("neg", payoffs.formulas[best])
@@ -120,6 +124,13 @@ class Worth:
             return np.asarray(bins.scores.max(1).sum() + score(empty).max()).tolist()
         parts = ((chances * gains[choices[own]]).sum(0) for own, chances in _chances(outcomes, bins))
         return scenes.mean(sum(parts, empty[0] * gains[score(empty).argmax()]))
+
+    def _gain_after(self, outcome: float, option: int, best: int) -> Any:
+        """Times its chance. A closed form has fractions for these, though not for their product as one query."""
+        engine = self._engine
+        after = engine.infer(supposed(engine.model, self._position, Fraction(outcome), self._given), self._posterior)
+        choice, chance = Choice(engine, after, self._given, exact=True), (after.mass / self._posterior.mass).plain()[0]
+        return chance * (choice.utilities(option).tolist()[0] - choice.utilities(best).tolist()[0])
 
     def _settle_close_calls(
         self, choices: Array, bins: Bins, outcomes: Outcomes, sizes: Array, payoffs: Payoffs, choice: Choice

@@ -115,13 +115,12 @@ class Sweep:
             try:
                 run = self._observer.run(problem, queries)
                 posterior = run.trusted_posterior()
-                defaults = [] if queries else list(islice(default_queries(posterior), MOST_LISTED + 1))
+                defaults = (
+                    [] if queries else list(islice(default_queries(posterior, problem.model.decision), MOST_LISTED + 1))
+                )
                 queries = run.queries or defaults[:MOST_LISTED]
                 answers = self._answers(point, run, queries)
-            except InputError as error:
-                # A state's impossible observations have no class of their own.
-                if not isinstance(error, ImpossibleError | UntrustedError) and "are impossible" not in error.cause:
-                    raise
+            except (ImpossibleError, UntrustedError) as error:
                 self._findings.fail(point, error)
                 return None
             run.engine.unknowns.refuse_unobserved_members()
@@ -191,7 +190,9 @@ class Sweep:
         if not (others and solved and reading and changed.isdisjoint(reading.named)):
             return others
         run, queries, warnings = solved
-        if any(query.needs_rows for query in queries):  # these answer for one belief only
+        if any(
+            query.needs_rows or query.kind in ("information", "value_of") for query in queries
+        ):  # these answer for one belief only
             return others
         priors = numbers_for(self._is_exact).of(chance for point in others for chance in group[point])
         try:

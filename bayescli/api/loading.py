@@ -1,8 +1,8 @@
-"""A problem file, with the command line's `--set` applied."""
+"""A problem file, with `--set` applied."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from bayescli.model.errors import InputError, quoted
+from bayescli.model.errors import InputError, Source, quoted
 from bayescli.model.labels import Labels
 from bayescli.model.problem import Model, Problem
 from bayescli.model.queries import Given
@@ -14,8 +14,12 @@ from bayescli.parse.scope import Scope
 
 
 def load_problem(path: str, settings: Sequence[str], skip_invalid: bool = False, by: str = "") -> Problem:
+    return parsed_problem(read_source(path), settings, skip_invalid, by)
+
+
+def parsed_problem(source: Source, settings: Sequence[str], skip_invalid: bool = False, by: str = "") -> Problem:
     overrides = read_settings(settings)
-    problem = read_problem(read_source(path), overrides, skip_invalid, by)
+    problem = read_problem(source, overrides, skip_invalid, by)
     refuse_unused(overrides, problem.model.constants)
     return problem
 
