@@ -108,6 +108,10 @@ class Cloud:
     def __len__(self) -> int:
         return len(self.log_weights)
 
+    @property
+    def dimensions(self) -> int:
+        return len(self._spots)
+
     def warn_if_simulated(self) -> None:
         if self.is_simulated:
             warning = f"this law joins too many unknowns to integrate, so it was simulated with {_DRAWS:,} draws"

@@ -1,5 +1,6 @@
 """The next value of a variable, for many rows of covariates at once."""
 
+import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
@@ -31,6 +32,7 @@ _DETAIL = Detail(1e-9, 60_000)
 _DEGREES = (3, 5, 8, 12, 18, 28)
 _CLOSE, _CLOSE_TO_A_SAMPLE = 3e-6, 3e-5  # in sds
 _PROBES = 4
+_MATCHING_STEPS = 300  # matching n moments takes about n^4 steps, and this many cost what one row at one point does
 _MOST_INTEGRATED = 100  # rows
 _FEWEST_ROWS = 20
 _WORTH_REDUCING = 500_000  # rows times points
@@ -56,6 +58,7 @@ class Forecast:
         self._cloud = Cloud(engine, posterior, self._law, _DETAIL) if posterior.is_sampled or not self._shares else None
         self._level, self._integrals_left = level, _MOST_INTEGRATED
         self._reduced: dict[int, Cloud | None] = {}
+        self._work = 0  # rows times points, so far
         self._limits: list[float | None] | None = None
 
     @property
@@ -122,8 +125,11 @@ class Forecast:
         if column_names(self._variable) is STATISTICS:
             scale = np.fmin(right[1], np.where(right[3] > right[2], right[3] - right[2], np.inf))
         allowed = scale * (_CLOSE if not whole.sampled_weight else _CLOSE_TO_A_SAMPLE)
+        self._work += count_of(fields) * len(whole)
         for order in _DEGREES:
             if order not in self._reduced:
+                if math.comb(order + whole.dimensions, order) ** 4 > _MATCHING_STEPS * self._work:
+                    break
                 self._reduced[order] = whole.reduced(order)
             few = self._reduced[order]
             if few and np.isclose(self._table(few, probes), right, 0, allowed, equal_nan=True).all():

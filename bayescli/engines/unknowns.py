@@ -163,7 +163,9 @@ class Unknowns:
         return weights
 
     def is_possible(self, cells: Cells, with_constraints: bool = True, own: Axis | None = None) -> Array:
-        axes = in_order(axis for axis in cells.positions if axis is not own and axis in self._owners)
+        axes = in_order(
+            axis for axis in cells.positions if axis is not own and axis in self._owners and not axis.is_continuous
+        )
         is_possible = Factor(axes, self.network.joint(axes)).at(cells).is_positive()
         for constraint in self._constraints if with_constraints else ():
             if cells.positions.keys() >= set(constraint.axes):

@@ -17,7 +17,7 @@ from bayescli.render.terminal import Terminal
 
 def advice_sections(terminal: Terminal, advice: Advice, digits: int | None) -> list[list[str]]:
     def column(heading: str, values: Iterable[Any]) -> Column:
-        texts = ("" if one is None else answers_for_people(objects([_tidied(one)]), digits, "")[0] for one in values)
+        texts = ("" if one is None else answers_for_people(objects([one]), digits, "")[0] for one in values)
         return Column(heading, list(map(terminal.glyphs, texts)))
 
     def labels(heading: str, names: Iterable[str]) -> Column:
@@ -42,11 +42,6 @@ def advice_sections(terminal: Terminal, advice: Advice, digits: int | None) -> l
         sentences = sentences or ["No prior between 0 and 1 would change the answer."]
         sections.append([line for sentence in sentences for line in terminal.wrapped(sentence, "  ", "")])
     return sections
-
-
-def _tidied(value: Any) -> Any:
-    """So that a whole number reads as one, whatever rounding it met."""
-    return float(f"{value:.13g}") if type(value) is float else value
 
 
 def _sentence(terminal: Terminal, one: BreakEven, digits: int | None) -> str:

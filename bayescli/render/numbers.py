@@ -132,7 +132,8 @@ def value_for_people(value: Any, digits: int | None = None, spread: float = math
         ]
         digits = min(max(DEFAULT_DIGITS, *needed), max(0, 14 - math.floor(math.log10(size or 1))))
     text = f"{value + 0.0:.{digits}f}"
-    is_short = value.is_integer() or (is_listed and abs(float(text) - value) <= 1e-13 * size)
+    is_whole = abs(value - round(value)) <= 1e-14 * size and size < 1e9 and not 0.9 < value < 1
+    is_short = value.is_integer() or is_whole or (is_listed and abs(float(text) - value) <= 1e-13 * size)
     return text.rstrip("0").rstrip(".") if is_short and "." in text else text
 
 

@@ -142,3 +142,8 @@ def test_a_late_number_cannot_contradict_how_the_first_were_read(bayes, small_bl
 
 def test_rows_that_a_stray_quote_swallows_are_named(bayes):
     assert "stray quote" in predict(bayes, LINE, 'x,note\n1,"big\n2,a\n3,12"\n').err
+
+
+def test_a_row_at_which_a_law_of_continuous_unknowns_is_invalid(bayes):
+    problem = "parameters: {p: 'Beta(1, 1)'}\nlikelihood: {y: 'Binomial(n, p)'}"
+    assert bayes("predict", bayes.write(problem), bayes.write("n\n2.5\n", "new.csv")).refuses("must be a whole number")
