@@ -25,7 +25,7 @@ _WORTH_SHRINKING = 1 << 20
 _SLAB = 1 << 18
 _NEGLIGIBLE = math.log(1e-25)
 _COARSER = "use coarser grids, or work from the draws of `bayes sample`"
-_NOTHING = -750.0  # a log whose number is 0 as a float
+NOTHING = -750.0  # a log whose number is 0 as a float
 
 
 class UndefinedError(InputError):
@@ -105,7 +105,7 @@ class Points:
                     not cells.exact and np.isinf(values).any()
                 ):  # perhaps only overflow, at a weight that makes up for it
                     weights = weights.only(
-                        ~(weights.data + 2 * cells.flat(cells.signed(formula).log) < _NOTHING) | np.isfinite(values)
+                        ~(weights.data + 2 * cells.flat(cells.signed(formula).log) < NOTHING) | np.isfinite(values)
                     )
             masses.append(mass := weights.sum())
             moments = Moments(weights / mass.where(mass.is_positive(), mass.ones(1)))

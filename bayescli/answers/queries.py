@@ -31,6 +31,8 @@ def answer(query: Query, engine: Enumeration, posterior: Posterior) -> Values:
         remedy = f"add it as an argument, like {start}{error.remedy})"
         raise InputError(error.cause.replace("this", quoted(query.text), 1), query.place, remedy) from None
     except UndefinedError as error:
+        if " is undefined: " in error.cause:  # a query within this one has said so
+            raise
         raise UndefinedError(f"{quoted(query.text)} is undefined: {error.cause}", query.place, error.remedy) from None
     except InputError as error:
         if query.plugin == "mean" and "must be a whole number" in error.cause:

@@ -78,13 +78,15 @@ class Belief:
         (answer,) = (values.plain() if isinstance(values, Weights) else values).tolist()
         return np.array(answer) if isinstance(answer, list) else answer
 
-    def posterior(self, name: str = "hypothesis") -> Marginal:
-        """Of the hypotheses, or of a parameter with `values`, such as "N" or "rate[north]"."""
+    def posterior(self, name: str = "") -> Marginal:
+        """Of the hypotheses or the only unknown, or else of a parameter with `values`, such as "N" or "rate[north]"."""
         from bayescli.answers.beliefs import beliefs
 
         with public_call() as warnings:
             posterior = self.run.trusted_posterior()
-            axis = _named(posterior.axes, name)
+            axis = _named(
+                posterior.axes, name or (posterior.axes[0].name if len(posterior.axes) == 1 else "hypothesis")
+            )
             weights = next(one.weights for one in beliefs(posterior, ()).each if one.axis is axis)
             assert weights is not None
             warnings += self.run.grid_warnings(posterior)
@@ -162,5 +164,6 @@ def _drawn(domain: Domain | None, draws: Array) -> Array:
     if domain is None:
         return draws
     values = _values(domain)
-    values = np.append(values, np.nan if domain.is_numeric else "")
+    values = values.astype(float) if values.dtype.kind == "U" and set(values) == {"0", "1"} else values
+    values = np.append(values, "" if values.dtype.kind == "U" else np.nan)
     return np.asarray(values[np.nan_to_num(draws, nan=-1).astype(int)])

@@ -38,7 +38,7 @@ def as_text(value: object) -> str:
         return json.dumps({str(name): as_text(one) for name, one in value.items()})
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
-    return "NA" if value is None else str(value)
+    return "NA" if str(value) in ("None", "<NA>", "NaT") and not isinstance(value, str) else str(value)
 
 
 def source_options(observations: Iterable[object], data: Any) -> SourceOptions:
@@ -50,7 +50,9 @@ def source_options(observations: Iterable[object], data: Any) -> SourceOptions:
     paths = [data] if isinstance(data, str | os.PathLike) else data
     if isinstance(paths, list | tuple) and all(isinstance(path, str | os.PathLike) for path in paths):
         return options._replace(data=list(map(os.fspath, paths)), has_cases=True)
-    return options._replace(table=data)
+    return options._replace(
+        table=data.to_frame() if hasattr(data, "to_frame") and not hasattr(data, "columns") else data
+    )
 
 
 def _is_many(item: object) -> bool:

@@ -88,6 +88,11 @@ def run_problem(
     options = options._replace(
         shows_steps=not options.by and bool(view.steps or view.every or view.format in ("jsonl", "csv"))
     )
+    wanted = _asked(view, problem.model)
+    given = (wanted and wanted.given) or {}
+    if problem.model.decision and (options.by or view.format in ("jsonl", "csv")):  # these have no table of options
+        asked.append(problem.model.decision.best(given))
+    options = options._replace(asked_about=frozenset(field.name for field in given))
     belief = Belief(problem, options, [*problem.queries, *asked, *(one.query for one in expectations)], view.replicates)
     run, picture = belief.run, None
     if view.plot is not None:
@@ -179,7 +184,10 @@ def _asked(view: View, model: Model) -> "Asked | None":
     if not (view.ranks_next or view.breaks_even or view.covariates):
         return None
     from bayescli.answers.decisions.advice import Asked
+    from bayescli.answers.decisions.break_even import refuse_unless_a_table
 
+    if view.breaks_even:
+        refuse_unless_a_table(model)
     return Asked(view.ranks_next, view.breaks_even, read_covariates(view.covariates, model))
 
 

@@ -32,8 +32,12 @@ def parquet_blocks(name: str, stream: BinaryIO, wanted: Wanted) -> Iterator[Bloc
 
 def memory_blocks(data: Any, wanted: Wanted) -> Iterator[Block]:
     try:
+        if hasattr(data, "keys"):  # a column that is not used may hold anything
+            keys, place = {str(key): key for key in data}, scalar_at(whole_file("data"), "")
+            used = [list(keys)[at] for at in wanted.columns(list(keys), place).values()]
+            data = {name: data[key] if name in used else pa.nulls(len(data[key])) for name, key in keys.items()}
         table = pa.Table.from_pylist(data) if isinstance(data, list) else pa.table(data)
-    except (pa.ArrowException, AttributeError, TypeError, ValueError) as error:
+    except (pa.ArrowException, AttributeError, LookupError, TypeError, ValueError) as error:
         remedy = "give a path, a DataFrame, or a dict of columns of one length, each of one type"
         raise InputError(f"cannot take it as a table: {error}", whole_file("data"), remedy) from None
     layout, used = _layout("data", table.schema, wanted)

@@ -48,7 +48,7 @@ class SourceOptions(NamedTuple):
 
     def asking(self, queries: Sequence[Query]) -> "SourceOptions":
         names = frozenset(field.name for query in queries for field in query.covariates)
-        return self._replace(asked_about=names)
+        return self._replace(asked_about=self.asked_about | names)
 
 
 class BlockCount(NamedTuple):

@@ -15,20 +15,24 @@ class Decision(NamedTuple):
     options: Domain
     utility: tuple[Formula, ...] | Formula  # one for each option, or one of the field `option`
     place: Place
+    name: str = OPTION  # a covariate that the option sets
 
     def at(self, position: int) -> tuple[Formula, Given]:
         """The option's utility, and the fields that it sets."""
         if not isinstance(self.utility, Formula):
             return self.utility[position], {}
         value = self.options.fractions[position] if self.options.is_numeric else None
-        return self.utility, option_fields(self.options.name(position), value)
+        return self.utility, self.fields(self.options.name(position), value)
 
     def query(self, position: int, given: Given) -> Query:
         utility, fields = self.at(position)
         text = f"utility({self.options.name(position)})"
-        return Query(text, "mean", self.place, (utility,), covariates={**given, **fields})
+        return Query(text, "utility", self.place, (utility,), covariates={**given, **fields})
 
+    def fields(self, text: str, value: Fraction | float | None) -> Given:
+        leaves = {"label": label(text), "word": label(text)} | ({} if value is None else {"number": number(value)})
+        return {Field(name, kind): leaf for name in (OPTION, self.name) for kind, leaf in leaves.items()}
 
-def option_fields(text: str, value: Fraction | float | None) -> Given:
-    fields = {Field(OPTION, kind): label(text) for kind in ("label", "word")}
-    return fields if value is None else fields | {Field(OPTION): number(value)}
+    def best(self, given: Given) -> Query:
+        labels = None if self.options.is_numeric else self.options.labels
+        return Query("best_option", "best_option", self.place, covariates=given, labels=labels)

@@ -35,7 +35,7 @@ class Query(NamedTuple):
 
     @property
     def weighs_choices(self) -> bool:
-        return self.kind in ("best_option", "information", "value_of")
+        return self.kind in ("best_option", "utility", "information", "value_of")
 
     @property
     def needs_rows(self) -> bool:

@@ -1,6 +1,6 @@
 """Queries about a decision, and about what to observe next."""
 
-from bayescli.model.decision import Decision, option_fields
+from bayescli.model.decision import Decision
 from bayescli.model.errors import InputError, quoted
 from bayescli.model.formula import Formula, field
 from bayescli.model.queries import Query
@@ -28,12 +28,12 @@ def completed(query: Query, name: str, scope: Scope) -> Query:
 
 
 def _utility(query: Query, name: str, decision: Decision, scope: Scope) -> Query:
-    """It is the mean of that option's formula. Where one formula serves all, any number can be the option."""
+    """Where one formula serves all, any number can be the option."""
     options, node = decision.options, scalar_at(query.place, name)
     is_number = options.is_numeric and bool(read_literal(name, node) or name in scope.constants)
     value = read_number(node, scope.constants).value if is_number else None
     if value is not None and isinstance(decision.utility, Formula):
-        utility, fields = decision.utility, option_fields(name, value)
+        utility, fields = decision.utility, decision.fields(name, value)
     else:
         position = options.labels.find(name)
         if position is None and value is not None and value in list(options.fractions):
@@ -41,4 +41,4 @@ def _utility(query: Query, name: str, decision: Decision, scope: Scope) -> Query
         if position is None:
             raise InputError(f"{quoted(name)} is not an option", node, options.labels.advice(name, "options"))
         utility, fields = decision.at(position)
-    return query._replace(kind="mean", subjects=(utility,), covariates={**query.covariates, **fields})
+    return query._replace(subjects=(utility,), covariates={**query.covariates, **fields})

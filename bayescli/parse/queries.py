@@ -93,7 +93,8 @@ def _decision_query(query: Query, inside: str, node: Scalar, scope: Scope) -> Qu
     parts = [inside] if is_whole and form else re.split(r",(?=[^,=]*=)", inside)
     name = parts.pop(0).strip() if form else ""
     pairs = [[side.strip().strip("\"'`") for side in part.split("=", 1)] for part in parts if part.strip()]
-    if bool(name) != bool(form) or any(len(pair) != 2 for pair in pairs):
+    is_formula = not is_whole and ")" in name.partition("(")[0]
+    if is_formula or bool(name) != bool(form) or any(len(pair) != 2 for pair in pairs):
         remedy = f"write {query.kind}({form})".replace("()", "") + ", with any covariates as in dose=2"
         raise InputError(f"{query.kind} has the wrong arguments", node, remedy)
     fields = [(scalar_at(node, key), scalar_at(node, value)) for key, value in pairs]

@@ -96,7 +96,10 @@ _OBSERVATION = {
     "sheet": _said("The sheet to read, if `file` is a workbook.", _ONE_OR_MORE),
 }
 _DECISION = {
-    "options": _said("The options, written as a parameter's values. In `utility` each is `option`.", _VALUES),
+    "options": _said(
+        "The options, written as a parameter's values. In `utility` each is `option`.",
+        _either(_VALUES, _mapping(_VALUES)),
+    ),
     "utility": _said(
         "For each option a number, a formula, or one for each hypothesis; with `options`, one formula.",
         _either(_SCALAR, _mapping(_BY_HYPOTHESIS)),

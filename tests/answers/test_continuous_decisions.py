@@ -135,3 +135,62 @@ def test_fractions_from_a_beta(bayes):
     decision: {utility: {bet: 2 * p - 1, pass: 0}}
     """
     assert bayes.answers(problem, ["utility(bet)", "value_of(toss)", "best_option"], "--exact") == ["0", "1/6", "bet"]
+
+
+def test_an_exponential_utility(bayes):
+    problem = """
+    parameters: {mu: "Normal(0.08, 0.02)"}
+    likelihood: {r: "Normal(mu, 0.2)"}
+    decision: {options: 0..1 step 0.25, utility: "1 - exp(-3 * option * r)"}
+    """
+    variance = 0.02**2 + 0.2**2
+    utility = 1 - math.exp(-2.25 * 0.08 + 2.25**2 * variance / 2)
+    expected = {"best_option": 0.75, "utility(0.75)": utility, "mean(exp(r))": math.exp(0.08 + variance / 2)}
+    assert agree(bayes, problem, expected, "")["options"][0]["utility"] == pytest.approx(utility, abs=2e-5)
+
+
+@pytest.mark.parametrize("loss", [100, 1e4, 1e8])
+def test_a_rare_disaster(bayes, loss):
+    problem = f"""
+    hypotheses: [low, high]
+    likelihood: {{level: {{low: "Normal(3, 0.5)", high: "Normal(3.3, 0.5)"}}}}
+    decision: {{options: 4..8 step 0.25, utility: "-option - {loss} * (level > option)"}}
+    """
+    heights, levels = np.arange(4, 8.1, 0.25)[:, None], np.linspace(-2, 8, 100_001)[:, None]
+    payoffs = -heights - loss * stats.norm.sf(heights, [3, 3.3], 0.5)
+    now = payoffs.mean(1).max()
+    after = (stats.norm.pdf(levels, [3, 3.3], 0.5) @ payoffs.T / 2).max(1).sum() * 1e-4
+    result = bayes.result(problem)
+    found = [result["options"][0]["utility"], result["perfect_information"], result["next"][0]["value"]]
+    assert found == pytest.approx([now, payoffs.max(0).mean() - now, after - now], rel=1e-5)
+
+
+def test_a_newsvendor_who_knows_neither_mean_nor_sd(bayes):
+    problem = """
+    parameters: {mu: Flat(), sigma: {range: [0, inf], prior: 1/sigma}}
+    likelihood: {demand: "Normal(mu, sigma)"}
+    observations: [80, 95, 120, 104, 99, 111]
+    decision: {options: [90, 105], utility: "5 * min(option, demand) - 2 * option"}
+    """
+    seen = np.array([80, 95, 120, 104, 99, 111])
+    demand = stats.t(5, seen.mean(), seen.std(ddof=1) * math.sqrt(7 / 6))
+    utility = 5 * (105 - integrate.quad(demand.cdf, -np.inf, 105)[0]) - 210
+    assert bayes.answers(problem, ["best_option", "utility(105)"]) == [105, pytest.approx(utility, abs=0.6)]
+
+
+def test_a_utility_with_no_mean(bayes):
+    problem = "parameters: {m: [0, 1]}\nlikelihood: {x: 'Cauchy(m, 1)'}\ndecision: {utility: {go: abs(x), stay: 9}}"
+    assert bayes.run(problem).status in (2, 3)
+
+
+def test_the_option_is_a_covariate(bayes):
+    problem = """
+    parameters: {rate: "Gamma(20, 1)"}
+    likelihood: {sales: "Poisson(rate * exp(-price / 4))"}
+    decision: {options: {price: 5..12}, utility: (price - 3) * sales}
+    """
+    assert bayes.answers(problem, ["best_option", "utility(7)"]) == [7, pytest.approx(80 * math.exp(-7 / 4))]
+    assert (
+        "options: {price"
+        in bayes.run(problem.replace("{price: 5..12}", "5..12").replace("(price -", "(option -"), "price=1,sales=9").err
+    )

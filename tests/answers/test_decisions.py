@@ -238,6 +238,7 @@ def test_covariates_and_labelled_options(bayes):
         ("{options: [a, b]}", ["no `utility`"]),
         ("{options: [a, b], utility: 2 * option}", ["labels"]),
         ("{options: [a, b], utility: 2}", ["same for every option"]),
+        ("{options: [treat, wait], utility: option == treet}", ['did you mean "treat"']),
         ("{options: [a, b], utility: {a: 1}}", ['no utility for "b"']),
         ("{options: 1..1e6, utility: option}", ["limit of 10,000"]),
         ("{options: 0..3, utility: log(option - 1)}", ["undefined"]),
@@ -266,4 +267,25 @@ def test_only_information_needs_no_decision(bayes):
     problem = TREAT.partition("decision")[0]
     assert bayes.run(problem, "-q", "best_option").refuses("needs a `decision`")
     assert [one["variable"] for one in bayes.result(problem, "--next")["next"]] == ["test", "coin"]
-    assert bayes.run("parameters: {n: 1..3}", "--break-even").refuses("bayes sweep")
+    assert bayes.run("parameters: {n: 1..3, m: 1..2}", "--break-even").refuses("bayes sweep")
+
+
+def test_a_large_constant_makes_no_tie(bayes):
+    assert (
+        bayes.ask("hypotheses: [a, b]\ndecision: {utility: {x: 1e12, y: {a: 1e12 + 1, b: 1e12}}}", "best_option") == "y"
+    )
+
+
+def test_rows_of_output_name_the_best_option(bayes):
+    assert bayes.run(TREAT, "positive", "--format", "jsonl").lines[0]["queries"] == {"best_option": "treat"}
+
+
+def test_a_covariate_before_any_data_and_a_table_written_as_a_parameter(bayes):
+    problem = """
+    parameters: {p: [1/4, 3/4]}
+    likelihood: {heads: "Binomial(n, p)"}
+    decision: {utility: {bet: 2 * p - 1.2, pass: 0}}
+    """
+    result = bayes.result(problem, "--next", "--at", "n=1", "--break-even", "--exact")
+    assert result["next"][0]["value"] == "1/40"  # heads, half the time, makes p 5/8 on average
+    assert {"hypothesis": "p=1/4", "side": "below", "prior": "3/10", "best_option": "bet"} in result["break_even"]

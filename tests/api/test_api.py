@@ -62,6 +62,11 @@ def test_a_missing_value_is_not_observed():
     assert belief.ask("log_evidence") == line_evidence([[1, 1]])
 
 
+def test_only_the_columns_that_are_used_are_converted():
+    belief = bayescli.loads(PAGES).observe(data={"id": [1, "b"], "page": ["A", "A"], "sold": [1, 1]})
+    assert belief.sample(4000, at={"page": "A"})["sold"].mean() == pytest.approx(3 / 4, abs=0.03)
+
+
 def test_constants():
     belief = bayescli.load(PROBLEMS / "worn-pump.yaml", {"chance": Fraction(1, 2), "failure": 900.0}).observe(
         exact=True
@@ -107,7 +112,7 @@ def test_a_mistake_harms_nothing():
         (lambda: bayescli.loads(COOKIE).observe(pa.table({"outcome": ["vanilla"]})), "data="),
         (lambda: bayescli.loads(COOKIE).observe("vanilla").ask("P(Bowl 1 | vanilla)"), "already observed"),
         (lambda: bayescli.loads(COIN).observe().posterior("p"), "continuous"),
-        (lambda: bayescli.loads(COIN).observe().posterior(), '"p"'),
+        (lambda: bayescli.loads(LINE).observe().posterior(), '"slope"'),
         (lambda: bayescli.loads(COIN).observe("heads", keep_rows=False).ask("waic"), "keep_rows"),
     ],
 )

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator, default_rng
 
 from bayescli.answers.continuous.plan import Plan, crowded_ends
-from bayescli.answers.points import Points, UndefinedError, impossible_condition, truth
+from bayescli.answers.points import NOTHING, Points, UndefinedError, impossible_condition, truth
 from bayescli.answers.shrinking import without_extremes
 from bayescli.answers.unseen import Need, Unseen
 from bayescli.engines.continuous.coordinates import Coordinate, Spots, count_of, taken
@@ -52,7 +52,11 @@ class _AtPoints:
         self.widest = max(self.widest, cell_count(helpers))
         cells, factors = Cells.grid(axes, exact=False), [self._network.conditional(axis).factor for axis in helpers]
         logs = product(factors, axes).data if factors else np.zeros(1)
-        logs, *values = (cells.flat(one).reshape(-1, self._point.size) for one in (logs, *map(cells.value, formulas)))
+        values = list(map(cells.value, formulas))
+        for formula, own in zip(formulas, values, strict=True):
+            if helpers and np.isinf(own).any():  # perhaps only overflow, at a chance that makes up for it
+                logs = np.where(np.isinf(own) & (logs + 2 * cells.signed(formula).log < NOTHING), -np.inf, logs)
+        logs, *values = (cells.flat(one).reshape(-1, self._point.size) for one in (logs, *values))
         return logs, values
 
     def chances(self, event: Formula) -> Weights:

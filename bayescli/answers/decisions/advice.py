@@ -50,13 +50,15 @@ def advice(engine: Enumeration, posterior: Posterior, asked: Asked) -> Advice:
     if engine.model.decision:
         try:
             found = _as_exactly(engine, lambda exact: _ranking(engine, posterior, given, exact))
+        except MissingCovariateError as error:
+            name = error.remedy.partition("=")[0]
+            remedy = f"add --at {error.remedy}; or, if that is what you choose, write options: {{{name}: 1..10}}"
+            engine.warnings[f"the options are not ranked: the utility needs a value for {quoted(name)}; {remedy}"] = (
+                None
+            )
         except InputError as error:
-            if isinstance(error, MissingCovariateError) or "needs a value for" in error.cause:
-                name = error.cause.rpartition(" for ")[2]
-                engine.warnings[f"the options are not ranked: the utility needs a value for {name}; add --at"] = None
-            else:
-                error.place = error.place or engine.model.decision.place
-                raise
+            error.place = error.place or engine.model.decision.place
+            raise
     if asked.next or found.options:
         found = found._replace(candidates=_candidates(engine, posterior, given, asked.next, bool(found.options)))
     return found._replace(break_evens=break_evens(engine, posterior)) if asked.break_even else found

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bayescli.answers.decisions.outcomes import Work
-from bayescli.answers.decisions.payoffs import Payoffs
+from bayescli.answers.decisions.payoffs import Payoffs, all_utilities
 from bayescli.engines.enumeration import Enumeration
 from bayescli.engines.posterior import Posterior
 from bayescli.model.axes import Array
 from bayescli.model.errors import InputError
+from bayescli.model.problem import Model
 from bayescli.model.weights import Weights
 
 _MOST_HYPOTHESES = 10
@@ -27,17 +28,22 @@ class BreakEven(NamedTuple):
     becomes: str
 
 
+def refuse_unless_a_table(model: Model) -> None:
+    first, *others = model.parameters
+    if others or first.is_group or first.domain.size < 2:
+        remedy = "make the prior a constant, and vary it with `bayes sweep`"
+        raise InputError("--break-even is for a table: one unknown, with two values or more", None, remedy)
+
+
 def break_evens(engine: Enumeration, posterior: Posterior) -> list[BreakEven]:
     model = engine.model
-    if len(model.parameters) > 1 or len(model.hypotheses) < 2:
-        remedy = "make the prior a constant, and vary it with `bayes sweep`"
-        raise InputError("--break-even is for a table: two `hypotheses` or more, and no parameters", None, remedy)
-    axes, names = model.parameters[0].axes, model.hypotheses.names
+    axes = model.parameters[0].axes
+    names = model.hypotheses.names or [f"{axes[0].name}={name}" for name in axes[0].domain.labels.names]
     prior, likelihood = engine.prior.joint(axes), posterior.likelihood(axes)
     order = np.argsort(-posterior.joint(axes).logs()[0], kind="stable")[:_MOST_HYPOTHESES].tolist()
     utilities = None
     if model.decision:
-        payoffs = Payoffs(engine, posterior, {}, engine.is_exact, Work())
+        payoffs = Payoffs(engine, posterior, all_utilities(engine, {}), engine.is_exact, Work())
         payoffs.cover(axes[0])
         utilities = payoffs.table
     found = []

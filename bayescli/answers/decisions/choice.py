@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 
 from bayescli.answers.decisions.outcomes import Work
-from bayescli.answers.decisions.payoffs import Payoffs
+from bayescli.answers.decisions.payoffs import Payoffs, Utility, all_utilities, utilities_of
 from bayescli.answers.queries import answer
 from bayescli.answers.values import Values, objects
 from bayescli.engines.enumeration import Enumeration
-from bayescli.engines.factors import TIED_WITHIN
 from bayescli.engines.posterior import Posterior
 from bayescli.model.axes import Array
 from bayescli.model.errors import quoted
@@ -23,10 +22,12 @@ from bayescli.model.rough import Rough, Unsure
 FEW_OPTIONS, MOST_RANKED = 20, 10
 _FEW_FOR_AN_INTEGRAL = 6
 _ERRORS = 3
+_TIED_WITHIN = 5e-14
 
 
 class Choice:
-    """Of many options, weighted points pick out the leading ones. Each utility that is shown is a query's answer."""
+    """Of many options, weighted points pick out the leading ones. A utility that is shown is a query's answer, unless
+    that would have to integrate over a next value."""
 
     def __init__(self, engine: Enumeration, posterior: Posterior, given: Given, exact: bool) -> None:
         assert engine.model.decision is not None
@@ -36,8 +37,14 @@ class Choice:
 
     @cached_property
     def payoffs(self) -> Payoffs:
-        is_exact = self._exact and not self._engine.model.has_continuous
-        return Payoffs(self._engine, self._posterior, self._given, is_exact, Work())
+        is_exact = self._exact and not (
+            self._engine.model.has_continuous or any(one.needs_integral for one in self._each)
+        )
+        return Payoffs(self._engine, self._posterior, self._each, is_exact, Work())
+
+    @cached_property
+    def _each(self) -> list[Utility]:
+        return all_utilities(self._engine, self._given)
 
     @cached_property
     def names(self) -> Sequence[Any]:
@@ -47,8 +54,12 @@ class Choice:
     def utilities(self, option: int) -> Array:
         """[row]"""
         if option not in self._utilities:
-            values = answer(self._decision.query(option, self._given), self._engine, self._posterior)
-            self._utilities[option] = np.asarray(values)
+            query, values = self._decision.query(option, self._given), None
+            if len(self._posterior) == 1 and self._each[option].needs_integral:
+                values = _on_points(self.payoffs, option)
+            if values is None:
+                values = np.asarray(answer(query._replace(kind="mean"), self._engine, self._posterior))
+            self._utilities[option] = values
         return self._utilities[option]
 
     def best(self) -> Values:
@@ -58,7 +69,8 @@ class Choice:
         else:
             positions = _first_best(np.array([self.utilities(at) for at in range(self._options.size)]).T).tolist()
         names = self.names
-        if not self._posterior.is_sampled or not (rivals := self._rivals(positions[0])):
+        is_rough = any(isinstance(one[0], Rough) for one in self._utilities.values())
+        if not is_rough or not (rivals := self._rivals(positions[0])):
             return objects([names[at] for at in positions])
         best = names[positions[0]]
         if self._options.is_numeric:
@@ -115,10 +127,24 @@ class Choice:
         return np.asarray(answer(query, self._engine, self._posterior)).tolist()[0]
 
 
+def expected_utility(query: Query, engine: Enumeration, posterior: Posterior) -> Values:
+    """An integral over a next value, inside one over several unknowns, would take minutes."""
+    (utility,) = utilities_of(engine, [query])
+    is_slow = utility.needs_integral and sum(axis.is_continuous for axis in utility.axes) > 1
+    values = _on_points(Payoffs(engine, posterior, [utility], False, Work()), 0) if is_slow else None
+    return answer(query._replace(kind="mean"), engine, posterior) if values is None else values
+
+
+def _on_points(payoffs: Payoffs, option: int) -> Array | None:
+    """None if only an integral can tell whether it exists."""
+    row = payoffs.table[option]
+    return None if option in payoffs.heavy_tailed else objects([payoffs.scenes.mean(row)])
+
+
 def _first_best(utilities: Array) -> Array:
     """[row], of [row, option]"""
     if utilities.dtype == object and not any(isinstance(one, float) for one in utilities.flat):
         return np.asarray(utilities.argmax(1))
     utilities = utilities.astype(float)
     top = utilities.max(1, keepdims=True)
-    return np.asarray((utilities >= top - TIED_WITHIN * np.where(np.abs(top) < math.inf, np.abs(top), 0)).argmax(1))
+    return np.asarray((utilities >= top - _TIED_WITHIN * np.where(np.abs(top) < math.inf, np.abs(top), 0)).argmax(1))

@@ -22,8 +22,9 @@ from bayescli.model.weights import Floats, Weights
 
 _AT_ONCE = 1 << 19
 _ALWAYS_LISTED = 1 << 22  # outcomes times points
-_FIRST_BINS, _FINE_BINS = 32, 600
+_FIRST_BINS, _FINE_BINS = 32, 500
 _NEGLIGIBLE = 1e-9
+_TAIL = np.concatenate([1.04 ** np.arange(140), 250 * 4.0 ** np.arange(1, 16)]).cumsum()
 _MOST_SPLITS = 60
 _SIMULATED = 100_000
 
@@ -76,9 +77,12 @@ class Outcomes:
         self._named = engine.model.variables[position].outcomes
         self._is_whole = is_discrete(law)
         self._distribution = distribution or engine.likelihoods.laws.at(law, self._cells, predicts=True)
-        self.listed = self._listed()
-        if self.listed is None and scenes.is_exact:
+
+    @cached_property
+    def listed(self) -> Array | None:
+        if (listed := self._listed()) is None and self._scenes.is_exact:
             raise IrrationalError("a sum without end")
+        return listed
 
     def _listed(self) -> Array | None:
         """All of them, if they are few enough."""
@@ -156,16 +160,25 @@ class Outcomes:
             return self._cells.from_whole(self.chances(self.listed, self.listed).max(0) == 0)
         return self._cells.from_whole(~self._cells.flat(self._distribution.possibility().is_positive()))
 
-    def fine(self) -> tuple[Array, Array, Array]:
-        """Narrow bins, and a value to stand for each."""
+    def fine(self, cuts: Floats) -> tuple[Array, Array, Array]:
+        """Narrow bins that reach far into the tails, none of which spans a cut; and a value to stand for each."""
         if self.listed is not None:
             return self.listed, self.listed, self.listed
-        edges = self._edges(_FINE_BINS, 4.3)
-        if self._is_whole and (span := edges[-2] - edges[1]) < _FINE_BINS:
-            edges = np.array([-np.inf, *np.arange(edges[1] - span - 5, edges[-2] + 2 * span + 10), np.inf])
+        coarseness = 1 if self._scenes.kind in ("grid", "nodes") else 5  # draws have a far larger error of their own
+        inner, tail = self._edges(_FINE_BINS // coarseness, 4.0)[1:-1], _TAIL[::-coarseness]
+        step = max(np.ptp(inner) / 400, 0.2 * self._is_whole) or abs(inner[0]) or 1.0
+        if self._is_whole:
+            inner = np.arange(inner[0], inner[-1] + 1) if step < 5 else inner
+            cuts = np.concatenate([np.floor(cuts), np.ceil(cuts) - 1])
+        edges = np.concatenate([inner[0] - step * tail, inner, inner[-1] + step * tail, cuts[np.isfinite(cuts)]])
+        edges = np.unique([-np.inf, *(np.floor(edges) if self._is_whole else edges), np.inf])
         lows, highs = edges[:-1], edges[1:]
         middles = np.where(np.isinf(lows), highs, np.where(np.isinf(highs), lows, (lows + highs) / 2))
         return lows, highs, middles + 0.5 * (self._is_whole & np.isfinite(highs - lows))
+
+    def means(self) -> Array:
+        """[1, point]"""
+        return np.broadcast_to(self._distribution.moments()[0], self._cells.shape)
 
     @cached_property
     def _simulated(self) -> Floats:

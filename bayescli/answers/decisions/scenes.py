@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Kind = Literal["grid", "nodes", "draws", "chains"]
 _MOST_CELLS = 4_000_000
 _FEW_CELLS, _NEGLIGIBLE = 10_000, 1e-14
-_MOST_NODES, _DRAWS = 20_000, 40_000
+_MOST_NODES, _DRAWS = 12_000, 20_000
 _NORMAL_SCORES = np.linspace(-7, 7, 2001)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from bayescli.answers.decisions.choice import Choice
 from bayescli.answers.decisions.outcomes import Bins, Outcomes, Work, law_of
-from bayescli.answers.decisions.payoffs import Payoffs
+from bayescli.answers.decisions.payoffs import Payoffs, all_utilities
 from bayescli.answers.decisions.scenes import Scenes, cloud_of, dense, nodes_of, scenes_of
 from bayescli.answers.points import UndefinedError, axes_of
 from bayescli.engines.enumeration import Enumeration
@@ -27,7 +27,7 @@ _TOLERANCE_OF_DRAWS = 1e-6
 _NOISE = 1e-13
 _RESOLVED_BY_NODES = 1.5  # bits; past this, the noise may be narrower than the gaps between an integral's points
 _SPARE_BITS = {"nodes": 2.0, "draws": 5.0, "chains": 4.0}
-_MOST_REGIONS = 30
+_MOST_REGIONS, _MOST_SLOW_REGIONS = 30, 2
 _CLOSE_CALL, _MOST_CLOSE_CALLS = 0.05, 4
 
 
@@ -88,7 +88,7 @@ class Worth:
         is then integrated, and a border that is a little off costs almost nothing."""
         engine, posterior = self._engine, self._posterior
         is_exact = exact and not engine.model.has_continuous
-        payoffs = Payoffs(engine, posterior, self._given, is_exact, self._work, self._law)
+        payoffs = Payoffs(engine, posterior, all_utilities(engine, self._given), is_exact, self._work, self._law)
         if payoffs.has_variables and self._variable.is_urn:
             cause = "the utility depends on a next value, and an urn changes with each draw"
             raise InputError(cause, None, "observe each outcome in turn, and ask for utility()")
@@ -116,7 +116,7 @@ class Worth:
                 pairs = zip(outcomes.listed.tolist(), choices.tolist(), strict=True)
                 return sum((self._gain_after(x, at, best) for x, at in pairs if at != best), Fraction(0))
             events = list(self._events(bins, choices, best))
-            if len(events) <= _MOST_REGIONS:
+            if len(events) <= (_MOST_REGIONS if posterior.is_closed else _MOST_SLOW_REGIONS):
                 old = call("neg", payoffs.formulas[best])
                 means = [choice.mean(call("*", event, call("+", payoffs.formulas[at], old))) for at, event in events]
                 return sum((mean for mean in means if mean > 0), Fraction(0) if exact else 0.0)
