@@ -59,7 +59,8 @@ def _status(arguments: list[str]) -> int:
 
 def _dispatch(arguments: list[str]) -> int:
     # An option never starts with a digit. The space keeps a negative observation from being taken for one.
-    arguments = [f" {argument}" if re.match(r"-\.?\d", argument) else argument for argument in arguments]
+    no_option = r"-\.?\d" + r"|-(?!q|-\w).*[,:]" * (arguments[:1] == ["calc"])  # nor is -ve:5%,95% one
+    arguments = [f" {argument}" if re.match(no_option, argument) else argument for argument in arguments]
     # The commonest call has no option to parse, and loading typer would be a sixth of its time.
     if arguments[:1] == ["run"] and arguments[1:] and not any(argument.startswith("-") for argument in arguments):
         from bayescli.cli.run import run_problem

@@ -26,7 +26,7 @@ def natural_lines(terminal: Terminal, calculation: Calculation, natural: Natural
     ]
     labels = Column("hypothesis", [*map(terminal.text, names), "in all"])
     lines = [terminal.styled(line, "bold") for line in terminal.wrapped("In natural frequencies")]
-    lines += lay_out(terminal, labels, columns) if len(names) <= MOST_LISTED else []
+    lines += lay_out(terminal, labels, columns) if len(names) <= MOST_LISTED and sum(natural.counts[-1]) >= 1 else []
     lines += ["", *terminal.wrapped(_sentence(names, seen, natural))]
     notes = [
         f"The likelihoods of {_mention(one)} go above 1, so they were divided by {_power(divisor)} here:"
@@ -57,6 +57,8 @@ def _sentence(names: Sequence[str], seen: Sequence[Seen], natural: Natural) -> s
         what = " then ".join(map(_mention, seen))
     else:
         what = {1: "the observation", 2: "both observations"}.get(len(seen), f"all {len(seen):,} observations")
+    if (total := sum(counts, Fraction(0))) < 1:
+        return f"Not even 1 of {natural.population:,} cases would show {what}, so there is nothing to count."
     # Of two, the first is the one that was asked about.
     told = range(1 if len(names) == 2 else len(names)) if len(names) <= _MOST_NAMED else [counts.index(max(counts))]
     parts = [
@@ -64,7 +66,6 @@ def _sentence(names: Sequence[str], seen: Sequence[Seen], natural: Natural) -> s
         f"{'is' if _is_singular(counts[at]) else 'are'} {quoted(names[at])}"
         for at in told
     ]
-    total = sum(counts, Fraction(0))
     start = f"Of {natural.population:,} cases, {_count(total)} show{'s' * _is_singular(total)} {what}"
     return f"{start}, and {parts[0]}." if len(parts) == 1 else f"{start}: {', '.join(parts[:-1])} and {parts[-1]}."
 
