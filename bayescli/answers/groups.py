@@ -56,7 +56,8 @@ class Groups:
             rows = run.steps_of(
                 steps, counts, labels, type(engine.prior).stacked([ledger.posterior() for ledger in ledgers])
             )
-            answers = dict(zip((query.text for query in run.queries), rows.answers, strict=True))
+            texts = [query.text for query in run.queries if run.answers_each_step]
+            answers = dict(zip(texts, rows.answers, strict=True))
             self.verdicts += [
                 (label, judge(expectation, answers[expectation.query.text][row : row + 1]))
                 for row, label in enumerate(labels)
