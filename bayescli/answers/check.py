@@ -86,7 +86,7 @@ def _check_each(checking: Checking, sources: Sequence[Source | Result]) -> list[
 def _check(source: Source, checking: Checking) -> Result | None:
     path = source.name
     try:
-        problem = read_problem(source, checking.overrides)
+        problem = read_problem(source, checking.overrides, is_checked=True)
         if checking.is_far_away and any(isinstance(one, DataFile) for one in problem.observations):
             return None
         return _result(path, problem, checking)

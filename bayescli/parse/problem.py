@@ -31,17 +31,22 @@ KEYS = Labels(
 _START = "start with a line like `hypotheses: [Bowl 1, Bowl 2]`; `bayes example cookie` prints a whole problem"
 
 
-def read_problem(source: Source, overrides: Mapping[str, Scalar], skip_invalid: bool = False, by: str = "") -> Problem:
-    """`overrides` replace the constants of the same name, where the file has them."""
+def read_problem(
+    source: Source, overrides: Mapping[str, Scalar], skip_invalid: bool = False, by: str = "", is_checked: bool = False
+) -> Problem:
+    """`overrides` replace the constants of the same name, where the file has them.
+
+    They may leave `expect` with no meaning, so it is then read only if it is to be checked.
+    """
     try:
-        return _problem(source, overrides, skip_invalid, by)
+        return _problem(source, overrides, skip_invalid, by, is_checked)
     except InputError as error:
         if error.place and error.place.source is source and (cause := hidden_cause(error.place.line_text)):
             error.remedy = f"{error.remedy}\n{cause}".lstrip()
         raise
 
 
-def _problem(source: Source, overrides: Mapping[str, Scalar], skip_invalid: bool, by: str) -> Problem:
+def _problem(source: Source, overrides: Mapping[str, Scalar], skip_invalid: bool, by: str, is_checked: bool) -> Problem:
     sections = _sections(read_yaml(source))
     if "hypotheses" not in sections and "parameters" not in sections:
         raise InputError("the problem has no hypotheses or parameters", whole_file(source.name), _START)
@@ -53,7 +58,8 @@ def _problem(source: Source, overrides: Mapping[str, Scalar], skip_invalid: bool
     reader = ObservationReader(model, scope, skip_invalid, by)
     listing = read_listing(sections["observations"], reader) if "observations" in sections else []
     queries = as_list(sections["queries"]) if "queries" in sections else []
-    expectations = as_list(sections["expect"]) if "expect" in sections else []
+    reads_expect = "expect" in sections and (is_checked or overrides.keys().isdisjoint(scope.constants))
+    expectations = as_list(sections["expect"]) if reads_expect else []
     return Problem(
         source=source,
         overrides=overrides,
