@@ -1,6 +1,7 @@
 """A report as a fragment of LaTeX, which needs array, booktabs, longtable and a font encoding with all of ASCII."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TextIO
 
@@ -19,7 +20,11 @@ _GREEK = dict(
     )
 )
 _SYMBOLS = {"×": "times", "±": "pm", "≤": "leq", "≥": "geq", "≠": "neq", "≈": "approx", "∞": "infty"}
-_SYMBOLS |= {"◀": "triangleleft"}
+_SYMBOLS |= {"◀": "triangleleft", "∩": "cap", "∪": "cup", "∧": "wedge", "∨": "vee", "∈": "in", "∼": "sim", "∣": "mid"}
+_SYMBOLS |= {"⩽": "leq", "⩾": "geq", "≦": "leq", "≧": "geq"}
+_ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "bar", "\u0307": "dot", "\u0308": "ddot"}
+_ACCENTS |= {"\u0300": "grave", "\u0301": "acute", "\u0306": "breve", "\u030c": "check", "\u20d7": "vec"}
+_SCRIPTS = {"sub": "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₒₓₕₖₗₘₙₚₛₜᵢⱼᵣᵤᵥ", "super": "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁱⁿᶜᵀ"}
 _NAMED = {"\\": "backslash", "~": "asciitilde", "^": "asciicircum", "`": "asciigrave", "'": "quotesingle"}
 _NAMED |= {'"': "quotedbl", "<": "less", ">": "greater", "|": "bar"}
 _BARS = {block: rf"\rule{{.45em}}{{{eighths}pt}}" for eighths, block in enumerate("▁▂▃▄▅▆▇█", 1)}
@@ -39,6 +44,11 @@ _SPECIAL = re.compile(
     r"|\A[\[* ]|(?<= ) "  # the end of the row before would take a bracket or a star for its own
     rf"|(?<![Ͱ-Ͽ])[{''.join(_GREEK)}](?![Ͱ-Ͽ])"  # alone it is a symbol, which pdfLaTeX has only in mathematics
 )
+_MARKED = re.compile(
+    rf"(?P<sub>[{_SCRIPTS['sub']}]+)|(?P<super>[{_SCRIPTS['super']}]+)"
+    # Unicode has one character for a few of these, which pdfLaTeX lacks.
+    rf"|(?P<accented>(?:[A-Za-z0-9]|(?<![Ͱ-Ͽ])[{''.join(_GREEK)}])[{''.join(_ACCENTS)}]+|[ȧḡḢḣṁṅṗṙṡṽẇẊẋẌẍẎẏẐẑẼẽỸỹȲȳᾱῑῡ])"
+)
 _GAP = " "  # a little less than it is, since points, commas and brackets are narrower than digits
 _LEAST_WRAPPED = 30  # characters
 _LONGEST_UNBROKEN = 24  # rows: a longtable cannot stand in a slide, a float or a column, so short tables avoid it
@@ -46,6 +56,20 @@ _LOOK = r"\small\setlength{\tabcolsep}{4pt}\renewcommand{\arraystretch}{1.35}"
 _SHORT = (f"\\medskip\\noindent{{{_LOOK}%\n\\begin{{tabular}}", r"\end{tabular}\par}\medskip")
 _LONG = (f"{{{_LOOK}\n\\begin{{longtable}}[l]", r"\end{longtable}}")
 _PLOT_WIDTH, _PLOT_ROW, _THINNEST = 240, 10, 0.3  # points
+
+
+def _plain(text: str) -> str:
+    return _SPECIAL.sub(lambda found: _ESCAPES[found[0]], text)
+
+
+def _marked(found: re.Match[str]) -> str:
+    letters = unicodedata.normalize("NFKD", found[0])
+    if found.lastgroup in _SCRIPTS:
+        return rf"\text{found.lastgroup}script{{{_plain(letters)}}}"
+    markup = rf"\{_GREEK[letters[0]]}" if letters[0] in _GREEK else letters[0]
+    for mark in letters[1:]:
+        markup = rf"\{_ACCENTS[mark]}{{{markup}}}"
+    return f"${markup}$"
 
 
 class _Head(str):
@@ -118,7 +142,13 @@ class LatexPage(Handout):
         return [Block("\n".join([*lines, _SHORT[1]]))]
 
     def _escaped(self, text: str) -> str:
-        return _SPECIAL.sub(lambda found: _ESCAPES[found[0]], text)
+        if text.isascii():
+            return _plain(text)
+        text, parts, done = unicodedata.normalize("NFC", text), [], 0
+        for found in _MARKED.finditer(text):
+            parts += [_plain(text[done : found.start()]), _marked(found)]
+            done = found.end()
+        return "".join(parts) + _plain(text[done:])
 
     def _typeset(self, figure: str) -> str:
         return as_math(figure)
@@ -133,7 +163,7 @@ class LatexPage(Handout):
         if style in ("title", "bold"):
             size = r"\large" * (style == "title")
             return rf"\medskip\noindent{{{size}\bfseries{{}}{markup}\par}}\nopagebreak"
-        return rf"\noindent{{\footnotesize{{}}{markup}\par}}" if style == "dim" else rf"\noindent{{}}{markup}"
+        return rf"\noindent{{\footnotesize{{}}{markup}\par}}" if style == "dim" else rf"\noindent{{}}{markup}\par"
 
     def _row(self, cells: Iterable[str]) -> str:
         return " & ".join(cells) + r" \\"

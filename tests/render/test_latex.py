@@ -104,3 +104,13 @@ def test_a_long_table_repeats_its_heading_on_each_page(bayes, tmp_path, small_bl
     pages = compiled(tmp_path, [steps])[0]
     assert [page.split()[:2] for page in pages[:3]] == [["seen", "observation"]] * 3
     assert re.findall(r"(\d+) +(?:vanilla|chocolate)", "".join(pages)) == list(map(str, range(1, 101)))
+
+
+@needs_tex
+def test_the_notation_of_a_statistics_class_compiles(bayes, tmp_path):
+    columns = ["x̄ ≥ 2:0.1,0.3", "p̂ θ̃ ȳ ẑ ᾱ v⃗ e\u0301 ¬A∩B:0.5,0.5", "σ² 10⁻⁴ xᵢ₊₁:1,1"]
+    page = fragment(bayes, "calc", "H₀,H₁", *columns)
+    assert all(one in page for one in [r"H\textsubscript{0}", r"$\bar{x}$", r"$\geq$ 2", r"$\tilde{\theta}$", "é"])
+    (text,) = compiled(tmp_path, [fragment(bayes, "calc", "H₀,H₁", columns[0]) + "Next"])[0]
+    assert "Next" in map(str.strip, text.splitlines())  # the last paragraph has ended
+    compiled(tmp_path, [page])
