@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bayescli.answers.pictures.panels import Line
-from bayescli.answers.pictures.smoothing import smoothed
+from bayescli.answers.pictures.smoothing import Scale, bin_points, density, span
 from bayescli.engines.continuous.coordinates import cells_at
 from bayescli.engines.continuous.engine import solutions_of
 from bayescli.engines.continuous.inverses import quantiles
@@ -50,9 +50,17 @@ def _posterior(solution: Solution, axis: Axis) -> Line:
     x = (edges[:-1] + edges[1:]) / 2  # a density may be infinite at an end
     if draws is None:
         return Line(axis.name, x, _law(solution, axis).density(x).plain(), style="area")
-    step = edges[1] - edges[0]
-    width = 0.5 * (outer - inner) * len(draws) ** -0.2 / step  # over Silverman's rule, as draws are not independent
-    return Line(axis.name, x, smoothed(np.histogram(draws, edges)[0] / (len(draws) * step), width), style="area")
+    return Line(axis.name, x, _smoothed_at(x, draws, axis), style="area")
+
+
+def _smoothed_at(x: Floats, draws: Floats, axis: Axis) -> Floats:
+    scale = Scale.suiting(draws)
+    counts, edges = np.histogram(places := scale.of(draws), _POINTS, span(places, scale.of(axis.domain.ends)))
+    inner, outer = np.quantile(places, [0.1, 0.9])
+    # This is over Silverman's rule, as draws are not independent.
+    width = 0.5 * (outer - inner) * len(draws) ** -0.2 / (edges[1] - edges[0])
+    heights = density(counts, np.diff(scale.back(edges)), width)
+    return np.asarray(np.interp(x, scale.back(bin_points(edges)), heights, left=0, right=0))
 
 
 def _prior(engine: Enumeration, axis: Axis, x: Floats, peak: float) -> Line | None:

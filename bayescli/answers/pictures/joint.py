@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from bayescli.answers.pictures.panels import Surface
-from bayescli.answers.pictures.smoothing import smoothed
+from bayescli.answers.pictures.smoothing import Scale, bin_points, density, span
 from bayescli.answers.pictures.unknowns import MOST_OVERLAID
 from bayescli.engines.posterior import Posterior
 from bayescli.model.axes import Axis, cell_count
@@ -18,6 +18,7 @@ _FEWEST_DRAWS, _MOST_DRAWS = 2000, 40_000
 _WORK = 2_000_000  # draws times the rows and unknowns that each one weighs
 _MOST_UNKNOWNS = 100
 _BINS = 80
+_MARGINS = np.array([-0.2, 0.2])  # around the widest region
 
 
 def joint_panels(posterior: Posterior) -> Iterator[Surface]:
@@ -76,30 +77,34 @@ def _from_draws(posterior: Posterior, first: Axis, second: Axis) -> Iterator[Sur
         np.isfinite(box).all() and (last_tenth - first_tenth < _BINS / 4 * (high - low)).all()
     ):  # too spiked to bin
         return
+    scale_x, scale_y = Scale.suiting(x), Scale.suiting(y)
+    u, v = scale_x.of(x), scale_y.of(y)
+    ends_u, ends_v = scale_x.of(first.domain.ends), scale_y.of(second.domain.ends)
     # Square bins would blur a narrow ridge, so they lean with it.
-    inner_x, inner_y = x.clip(*box[0]), y.clip(*box[1])
-    correlation = np.corrcoef(inner_x, inner_y)[0, 1]
-    slope = correlation * inner_y.std() / inner_x.std() if abs(correlation) > 0.7 else 0.0
-    rest = y - slope * (x - inner_x.mean())
-    spans = [_span(x, *first.domain.ends), _span(rest, *((-np.inf, np.inf) if slope else second.domain.ends))]
-    counts, *edges = np.histogram2d(x, rest, _BINS, spans)
-    heights = smoothed(counts, 12 * len(x) ** (-1 / 6))
-    # The outermost bins reach to their edges, which may be bounds.
-    across, up = np.meshgrid(*(np.r_[one[0], (one[1:-2] + one[2:-1]) / 2, one[-1]] for one in edges))
-    up = up + slope * (across - inner_x.mean())
+    inner_u, inner_v = u.clip(*span(u, ends_u)), v.clip(*span(v, ends_v))
+    correlation = np.corrcoef(inner_u, inner_v)[0, 1]
+    slope = correlation * inner_v.std() / inner_u.std() if abs(correlation) > 0.7 else 0.0
+    rest = v - slope * u
+    spans = [span(u, ends_u), span(rest, np.array([-np.inf, np.inf]) if slope else ends_v)]
+    counts, *edges = np.histogram2d(u, rest, _BINS, spans)
+    across, up = np.meshgrid(*map(bin_points, edges), indexing="ij")
+    up = up + slope * across
+    heights = density(counts, scale_x.stretch(across) * scale_y.stretch(up), 12 * len(x) ** (-1 / 6))
+    regions = _regions(heights, counts / len(x))
+    # No region reaches past the outermost draws, beyond which there may be no mass at all.
+    across, up = scale_x.back(across).clip(x.min(), x.max()), scale_y.back(up).clip(y.min(), y.max())
+    inside = heights >= regions[0][1]
     yield Surface(
         "Joint posterior",
         (first.name, second.name),
-        across,
-        up,
+        across.T,
+        up.T,
         heights.T,
-        regions=_regions(heights, counts / len(x)),
-        box=np.array([spans[0], _span(y, *second.domain.ends)]),
+        regions=regions,
+        box=np.array([_view(across[inside], first), _view(up[inside], second)]),
         note=f"Smoothed from {len(x):,} draws.",
     )
 
 
-def _span(draws: Floats, low: float, high: float) -> tuple[float, float]:
-    first, inner, outer, last = np.quantile(draws, [0.0005, 0.1, 0.9, 0.9995]).tolist()
-    reach, margin = 3 * (outer - inner) or np.inf, (outer - inner) / 5
-    return max(low, first - margin, inner - reach), min(high, last + margin, outer + reach)
+def _view(values: Floats, axis: Axis) -> Floats:
+    return np.asarray((np.array([values.min(), values.max()]) + np.ptp(values) * _MARGINS).clip(*axis.domain.ends))

@@ -33,6 +33,7 @@ from bayescli.render.terminal import visible
 _WIDTH, _HEIGHT = 5.4, 3.5  # of a panel, in inches
 _CHARACTERS = 12  # an inch
 _SHADES = ("#D3E6F2", "#85B8D9", COLOURS[0])
+_NOISE = 1e-10  # a smaller relative change is rounding
 _Key = list[tuple[Any, str]]  # what a legend shows
 
 
@@ -97,6 +98,12 @@ def _draw(axes: Axes, panel: Panel) -> None:
         axes.annotate(_wrapped(note, 60), (0, 0), (0, -36), va="top", size=8.5, color=INK, **below)
 
 
+def _steadied(low: float, high: float) -> tuple[float, float]:
+    """The ends of a scale, on which a constant looks like one."""
+    size = max(abs(low), abs(high))
+    return (low - size / 20, high + size / 20) if high - low < _NOISE * size else (low, high)
+
+
 def _note(panel: Panel) -> str:
     if not isinstance(panel, Bars):
         return panel.note
@@ -128,7 +135,8 @@ def _intervals(axes: Axes, panel: Intervals) -> _Key:
     axes.plot(middle, rows, "o", color=COLOURS[0], markersize=1.5 if is_crowded else 5)
     for row in () if is_crowded else rows[~np.isfinite(middle)]:
         axes.text(0.02, row, "undefined", transform=axes.get_yaxis_transform(), va="center", size=8.5, color=INK)
-    axes.set(xlabel=label(panel.measure, 44), xlim=PROBABILITIES if panel.measure == "probability" else None)
+    axes.set_xlim(PROBABILITIES if panel.measure == "probability" else _steadied(*axes.get_xlim()))
+    axes.set_xlabel(label(panel.measure, 44))
     axes.locator_params(axis="x", nbins=5)
     axes.grid(axis="x", color="#E8E8E8")
     axes.set_axisbelow(True)
@@ -150,6 +158,8 @@ def _curves(axes: Axes, panel: Curves) -> _Key:
         _name_rows(axes, panel.y_labels)
     elif panel.y_range != (None, None):
         axes.set_ylim(*panel.y_range)
+    else:
+        axes.set_ylim(_steadied(*axes.get_ylim()))
     return key
 
 
@@ -214,6 +224,7 @@ def _surface(axes: Axes, panel: Surface) -> _Key:
     look |= {"cmap": ListedColormap(COLOURS), "vmin": -0.5, "vmax": len(COLOURS) - 0.5} if panel.labels else {}
     mesh = axes.pcolormesh(x, y, np.ma.masked_invalid(panel.heights), **look)
     if not panel.labels:
+        mesh.set_clim(*_steadied(*mesh.get_clim()))
         axes.figure.colorbar(mesh, ax=axes)
     return [(Patch(color=colour), name) for colour, name in zip(COLOURS, panel.labels, strict=False)]
 

@@ -20,7 +20,7 @@ SETTINGS: dict[Any, Any] = {
     "axes.titlesize": 11,
     "axes.titley": 1.0,  # or each title's place is searched for, which is slow
     "axes.formatter.limits": (-4, 7),
-    "axes.formatter.offset_threshold": 6,
+    "axes.formatter.useoffset": False,
     "legend.frameon": False,
     "legend.fontsize": 9,
     "savefig.dpi": 130,
