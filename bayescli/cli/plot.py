@@ -65,7 +65,7 @@ def plot_tree(path: str, heading: "Heading", tree: "Tree", digits: int | None) -
     warn(save(path, lambda: figure_of_tree(heading, tree, digits)))
 
 
-def plot_sweep(path: str, swept: "Swept") -> None:
+def plot_sweep(path: str, swept: "Swept", notes: Sequence[str] = ()) -> None:
     from bayescli.answers.pictures.sweep import sweep_picture
 
-    plot(path, sweep_picture(swept))
+    plot(path, sweep_picture(swept, notes))

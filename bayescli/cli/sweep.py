@@ -63,7 +63,10 @@ def sweep_problem(
         write_table(page(output), report, digits, draws=output == "table")
     warn(report.warnings)
     if plot:
-        plot_sweep(plot, report.swept)
+        from bayescli.render.sweep_table import observed_note
+
+        fixed = ", ".join(f"{name}={value.text}" for name, value in overrides.items())
+        plot_sweep(plot, report.swept, [observed_note(report), *[f"With {fixed}."] * bool(fixed)])
     return 0 if report.is_trusted else NOT_TRUSTED
 
 
@@ -94,6 +97,9 @@ def _read_sweeps(named: dict[str, Scalar], constants: Constants, warnings: list[
     for name, values in named.items():
         sweeps[name] = read_sweep(values, steady, warnings)
         refuse_many([len(settings) for settings in sweeps.values()], values)
+        if len(sweeps[name]) == 1:
+            remedy = "join values with commas and no spaces, or write a range like 500..2000"
+            warnings.append(f"{name} has only one value, {sweeps[name][0].value:.14g}: {remedy}")
     return sweeps
 
 

@@ -26,7 +26,11 @@ def read_items(whole: Scalar, example: str) -> list[Scalar]:
     """Commas separate them as they do in a file's brackets, which are optional here."""
     inner = part_of(whole, 1, -1) if whole.text[:1] + whole.text[-1:] in _BRACKETS else whole
     pieces = (part_of(inner, *found.span()) for found in re.finditer(r"(?:^|(?<=,))[^,]*", inner.text))
-    items = [as_scalar(item, "a value") for item in mend_list(list(pieces))]
+    try:
+        items = [as_scalar(item, "a value") for item in mend_list(list(pieces))]
+    except InputError as error:
+        error.cause = error.cause.replace("does inside brackets", "does here")
+        raise
     if missing := next(filter(is_empty, items), None):
         raise InputError("a value is missing here", missing, f"write it like {example}, quoted if it has spaces")
     return items

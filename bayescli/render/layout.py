@@ -1,5 +1,6 @@
 """Columns of numbers beside a column of labels, fitted to the terminal without ever cutting a number."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
@@ -30,12 +31,24 @@ class Column(NamedTuple):
         words = (self.short_heading or self.heading).split()
         width = max(min(_LONGEST_HEADING, max(map(width_of, words), default=0)), *map(width_of, self.cells))
         lines: list[str] = []
-        for piece in (piece for word in words for piece in chop_cells(word, max(2, width))):
+        for piece in (piece for word in words for piece in _broken(word, max(2, width))):
             if lines and width_of(lines[-1]) + 1 + width_of(piece) <= width:
                 lines[-1] += f" {piece}"
             else:
                 lines.append(piece)
         return Column("\n".join(lines), self.cells)
+
+
+def _broken(word: str, width: int) -> Iterator[str]:
+    """After an opening bracket or the like if it can be, and otherwise evenly, so that no sign is left alone."""
+    while (length := width_of(word)) > width:
+        cuts = [found.end() for found in re.finditer(r"[(\[_,](?=..)", word[: width + 2])]
+        even = len(chop_cells(word[:width], max(2, -(-length // -(-length // width))))[0])
+        cuts = [cut for cut in cuts if width_of(word[:cut]) <= width] or [even]
+        cut = next((cut for cut in cuts if width_of(word[cut:]) <= width), cuts[-1])
+        yield word[:cut]
+        word = word[cut:]
+    yield word
 
 
 class Curve(NamedTuple):

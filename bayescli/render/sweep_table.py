@@ -34,9 +34,7 @@ def write_table(terminal: Terminal, report: SweepReport, digits: int | None, dra
     else:
         shown = list(map(_thinned, sizes, (_MOST_GRID_ROWS, _MOST_GRID_COLUMNS)))
         sections = [_grid(terminal, swept, at, shown, digits, draws) for at in range(len(swept.queries))]
-    seen = "".join(f"{fewest:,} to " for fewest in report.observations[:-1])
-    seen += counted(report.observations[-1], "observation") + source_phrase(report.heading)
-    notes = [f"{seen}; method: {', '.join(report.methods)}.", *input_notes(report.inputs)]
+    notes = [observed_note(report), *input_notes(report.inputs)]
     notes += [
         f"{len(kept)} of the {size:,} values of {one.name} are listed; --format csv has them all."
         for one, kept, size in zip(swept.constants, shown, sizes, strict=True)
@@ -44,6 +42,12 @@ def write_table(terminal: Terminal, report: SweepReport, digits: int | None, dra
     ]
     lines = [line for section in sections if section for line in [*section, ""]]
     terminal.write([*title_lines(terminal, report.heading), *lines, *note_lines(terminal, notes)])
+
+
+def observed_note(report: SweepReport) -> str:
+    seen = "".join(f"{fewest:,} to " for fewest in report.observations[:-1])
+    seen += counted(report.observations[-1], "observation") + source_phrase(report.heading)
+    return f"{seen}; method: {', '.join(report.methods)}."
 
 
 def _thinned(size: int, most: int) -> list[int]:

@@ -12,6 +12,7 @@ from bayescli.data import files
 from bayescli.engines.likelihoods import Likelihoods
 from bayescli.model.errors import Source
 from bayescli.parse.variants import Variants
+from bayescli.render.layout import Column
 from tests.support import PROBLEMS, csv_text, near, start, strict_json
 
 TEST = """\
@@ -322,3 +323,32 @@ def test_bad_input(sweep, arguments, words):
 def test_there_must_be_one_constant_or_two(sweep):
     assert sweep(GRID, "spread=1", "noise=1", "least=1").refuses("one constant or two")
     assert sweep("hypotheses: [a, b]", "p=1,2").refuses("no constants")
+
+
+def test_an_override_may_leave_an_unused_expectation_meaningless(bayes):
+    path = PROBLEMS / "curve-fitting.yaml"
+    assert bayes("sweep", path, "degree=0..3", "-q", "log_evidence").status == 0
+    assert bayes("run", path, "--set", "degree=1").status == 0
+    assert bayes("check", path, "--set", "degree=1").status == 2
+    assert bayes.run(TEST + "expect: {P(nobody): 1}").refuses("nobody")
+
+
+@pytest.mark.parametrize(("arguments", "value"), [("most=2000 500 1000", 2000), ("most=2000-500", 1500)])
+def test_one_value_is_probably_a_slip(bayes, arguments, value):
+    assert f"most has only one value, {value}:" in bayes("sweep", PROBLEMS / "locomotive.yaml", *arguments.split()).err
+
+
+def test_thousands_are_refused_in_the_terms_of_an_argument(bayes):
+    assert bayes("sweep", PROBLEMS / "locomotive.yaml", "most=1,000,2,000").refuses("as every comma does here")
+
+
+@pytest.mark.parametrize(
+    ("heading", "lines"),
+    [
+        ("mean(gain[A])", ["mean(", "gain[A])"]),
+        ("bayes_factor(sick)", ["bayes_", "factor(sick)"]),
+        ("abcdefghijklm", ["abcdefg", "hijklm"]),
+    ],
+)
+def test_a_long_heading_leaves_no_sign_alone(heading, lines):
+    assert Column(heading, ["0.5000"]).narrowed().heading.split("\n") == lines

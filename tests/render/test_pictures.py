@@ -140,6 +140,21 @@ def test_the_joint_regions_hold_what_they_say(bayes, drawn, priors):
     assert held == pytest.approx([0.95, 0.8, 0.5], abs=0.015)
 
 
+@pytest.mark.parametrize("method", ["quadrature", "mcmc"])
+def test_smoothing_stays_where_the_mass_is(bayes, drawn, method):
+    problem = "parameters: {mu: 'Normal(0, 100)', sigma: HalfCauchy(10)}\nlikelihood: {x: 'Normal(mu, sigma)'}"
+    assert bayes.run(problem, 9, 10, 11, 12, "--method", method, *PLOT).status == 0
+    mu, sigma = np.meshgrid(np.linspace(-40, 60, 1001), np.linspace(0.02, 40, 2000))
+    logs = stats.norm.logpdf(mu, 0, 100) + stats.halfcauchy.logpdf(sigma, 0, 10)
+    masses = special.softmax(logs + sum(stats.norm.logpdf(x, mu, sigma) for x in (9, 10, 11, 12))).ravel()
+    order, panel = np.argsort(-masses), drawn["Joint posterior"]
+    for share, height in panel.regions:
+        edge = sigma.ravel()[order[: masses[order].cumsum().searchsorted(share)]].min()
+        assert panel.y[panel.heights >= height].min() == pytest.approx(edge, abs=0.1)
+    line = drawn["Prior and posterior of sigma"].lines[1]
+    assert line.y[line.x < 0.35].max() < 0.005
+
+
 @pytest.mark.parametrize("is_file", [False, True])
 def test_a_long_stream_is_thinned_and_says_so(bayes, drawn, small_blocks, is_file):
     heads = np.random.default_rng(0).random(3000) < 0.3
@@ -185,6 +200,13 @@ def test_groups_are_intervals(bayes, drawn, count, is_by):
 
 def test_hypotheses_by_group(bayes, drawn):
     quietly(bayes.run(COOKIE, "--by", "g", "--exact", *PLOT, stdin="g,outcome\na,vanilla\nb,chocolate\n"))
+    assert drawn["P(Bowl 1) by g"].values[0] == near([3 / 5, 1 / 3])
+
+
+@pytest.mark.parametrize("options", ["", "--format csv", "--format json", "--expect evidence>=0 --exact"])
+def test_groups_with_a_query(bayes, drawn, options):
+    arguments, rows = (COOKIE, "--by", "g", "-q", "P(Bowl 2)", *options.split()), "g,outcome\na,vanilla\nb,chocolate\n"
+    assert bayes.run(*arguments, *PLOT, stdin=rows) == bayes.run(*arguments, stdin=rows)
     assert drawn["P(Bowl 1) by g"].values[0] == near([3 / 5, 1 / 3])
 
 
@@ -273,6 +295,22 @@ def test_a_sweep_of_two_constants(bayes, drawn):
     sweep({"a": range(8), "b": range(7)}, mean=np.array(values), interval=objects([[0, one] for one in values]))
     assert (drawn["mean"].names, drawn["mean"].heights[2, 5]) == (("a", "b"), 52)
     assert drawn["interval: high"].heights[2, 5] == 52
+
+
+def test_a_constant_is_drawn_flat_and_with_no_offset(bayes):
+    noise = 19 + 1e-12 * np.sin(np.arange(56))
+    for constants in ({"c": range(100, 156)}, {"a": range(100, 108), "b": range(100, 107)}):
+        sweep(constants, mean=noise)
+        assert {"18.50", "19.00", "19.50"} < set(texts())
+    sweep({"c": [1, 2]}, mean=np.array([1e6, 1e6 + 0.1]))
+    assert "1000000.10" in texts()
+
+
+def test_utilities_share_a_panel_above_the_footer(bayes, drawn):
+    quietly(bayes("sweep", PROBLEMS / "worn-pump.yaml", "chance=10%,40%", "--set", "repair=500", *PLOT))
+    lines = {one.name: list(one.y) for one in drawn["Expected utilities"].lines}
+    assert lines == {"utility(repair)": near([-500, -500]), "utility(run on)": near([-200, -800])}
+    assert "0 observations; method: enumeration. With repair=500." in texts()
 
 
 def test_labels_stay_text(bayes):

@@ -1,5 +1,6 @@
 """The panels of `bayes sweep`."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -13,9 +14,10 @@ from bayescli.model.axes import Array
 from bayescli.model.weights import Floats, Weights
 
 _MOST_MARKED = 25
+_SHARED = {"probability": "Probabilities", "utility": "Expected utilities"}  # one panel each, so that crossings show
 
 
-def sweep_picture(swept: Swept) -> Picture:
+def sweep_picture(swept: Swept, footer: Sequence[str]) -> Picture:
     orders = [np.unique(one.values, return_index=True)[1] for one in swept.constants]
     orders = [order[np.isfinite(one.values[order])] for one, order in zip(swept.constants, orders, strict=True)]
     constants = [
@@ -25,22 +27,26 @@ def sweep_picture(swept: Swept) -> Picture:
     is_turned = len(orders) == 2 and len(orders[1]) > len(orders[0])  # the one with more values runs across
     across, *others = constants[::-1] if is_turned else constants
     panels: list[Panel] = []
-    notes: list[str] = []
-    chances: list[Line] = []
+    notes = list(footer)
+    shared: dict[str, list[Line]] = {measure: [] for measure in _SHARED}
     for query, answers in zip(swept.queries, swept.answers, strict=True):
         values = objects(list(np.exp(answers.logs()) if isinstance(answers, Weights) else answers))
         table = values.reshape([len(one.values) for one in swept.constants])[np.ix_(*orders)]
         table = np.atleast_2d(table if is_turned else table.T)  # [other, across]
+        is_utility = re.match(r"\s*utility\s*\(", query.text, re.IGNORECASE)
+        measure = "probability" if query.is_probability else "utility" if is_utility else ""
         if not any(isinstance(one, str | list) or np.isfinite(_number(one)) for one in table.flat):
             notes.append(f"{query.text} has no finite answer.")
-        elif query.is_probability and not others and len(chances) < MOST_LINES:
-            chances += _lines(query.text, across, table[0], len(chances))
+        elif measure and not others and len(shared[measure]) < MOST_LINES:
+            shared[measure] += _lines(query.text, across, table[0], len(shared[measure]))
         else:
             panels += _panels(query.text, query.is_probability, table, across, others[0] if others else None)
-    if chances:
-        title = chances[0].name if len(chances) == 1 else "Probabilities"
-        lines = [line._replace(name=line.name * (len(chances) > 1)) for line in chances]
-        panels.insert(0, Curves(title, across.name, "probability", lines, "", _is_geometric(across), PROBABILITIES))
+    for measure, lines in reversed(shared.items()):
+        if lines:
+            title = lines[0].name if len(lines) == 1 else _SHARED[measure]
+            named = [line._replace(name=line.name * (len(lines) > 1)) for line in lines]
+            panel = Curves(title, across.name, measure, named, is_log=_is_geometric(across))
+            panels.insert(0, panel._replace(y_range=PROBABILITIES) if measure == "probability" else panel)
     return Picture(swept.title, panels, notes)
 
 
