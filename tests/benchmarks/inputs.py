@@ -190,6 +190,11 @@ FILES = {
         "observations:",
         *(f"  - {{dose: {dose}, deaths: {deaths}}}" for dose, deaths in zip(DOSES, DEATHS, strict=True)),
     ],
+    "stock.yaml": lambda: [
+        "parameters: {rate: linspace(0.1, 30, 300)}",
+        "likelihood: {demand: Poisson(rate)}",
+        "decision: {options: 0..40, utility: '5 * min(option, demand) - 2 * option'}",
+    ],
     "schools.yaml": lambda: [
         "parameters: {mu: Normal(0, 5), tau: HalfCauchy(5), theta: {prior: Normal(mu, tau), for: school}}",
         "likelihood: {effect: 'Normal(theta[school], error)'}",

@@ -39,6 +39,9 @@ COOKIE = "bayes run cookie.yaml"
 BOWL = last_number_after("P(Bowl 1)")
 COUNT = "python $PEERS/count_labels.py"
 ASK = "-q 'P(Bowl 1)'"
+COUNT_CSV = f"{COUNT} --data ten-million.csv"
+FRAME = 'data=pandas.read_csv(sys.argv[2], usecols=["outcome"], dtype="category")'
+ASKED_IN_PYTHON = 'print("P(Bowl 1)", bayescli.load(sys.argv[1]).observe({}).ask("P(Bowl 1)"))'
 SHARED = Path(__file__).resolve().parents[3] / "shared/data"
 CRIMES = SHARED / "sf_crime.csv.xz"
 CRIME_FEATURES = [
@@ -157,6 +160,32 @@ JOBS = [
         "one run",
         "cat normal-7.txt | bayes run doubted.yaml",
         "2× as long",
+    ),
+    Job(
+        "a decision with 41 options, and the value of an observation",
+        "bayes run stock.yaml 12 9 15 11 -q 'value_of(demand)' --digits 6",
+        "scipy.stats",
+        "python $PEERS/newsvendor.py",
+        answer=last_number_after("value_of(demand)"),
+    ),
+    *(
+        Job(
+            f"from Python: {name}",
+            f"python -c '{first}import bayescli, sys; {ASKED_IN_PYTHON.format(seen)}' cookie.yaml {data}",
+            against,
+            theirs,
+            answer=BOWL,
+        )
+        for name, first, seen, data, against, theirs in (
+            ("the cookie problem", "", "", "", "empiricaldist", "python $PEERS/cookie.py"),
+            *(
+                (f"ten million labels {name}", first, seen, "ten-million.csv", "pandas and empiricaldist", COUNT_CSV)
+                for name, first, seen in (
+                    ("in a file", "", "data=sys.argv[2]"),
+                    ("in a DataFrame", "import pandas; ", FRAME),
+                )
+            ),
+        )
     ),
     Job("a tree of depth 12", "bayes tree cookie.yaml --depth 12", "empiricaldist", "python $PEERS/update_tree.py 12"),
     *(

@@ -27,7 +27,7 @@ _TIED_WITHIN = 5e-14
 
 class Choice:
     """Of many options, weighted points pick out the leading ones. A utility that is shown is a query's answer, unless
-    that would have to integrate over a next value."""
+    that would have to sum or integrate over a next value."""
 
     def __init__(self, engine: Enumeration, posterior: Posterior, given: Given, exact: bool) -> None:
         assert engine.model.decision is not None
@@ -55,7 +55,8 @@ class Choice:
         """[row]"""
         if option not in self._utilities:
             query, values = self._decision.query(option, self._given), None
-            if len(self._posterior) == 1 and self._each[option].needs_integral:
+            utility, is_grid = self._each[option], not (self._exact or self._engine.model.has_continuous)
+            if len(self._posterior) == 1 and (utility.needs_integral or (utility.curved and is_grid)):
                 values = _on_points(self.payoffs, option)
             if values is None:
                 values = np.asarray(answer(query._replace(kind="mean"), self._engine, self._posterior))

@@ -23,7 +23,7 @@ from bayescli.model.weights import Floats, Weights
 _AT_ONCE = 1 << 19
 _ALWAYS_LISTED = 1 << 22  # outcomes times points
 _FIRST_BINS, _FINE_BINS = 32, 500
-_NEGLIGIBLE = 1e-9
+_NEGLIGIBLE, _LOG_NOTHING = 1e-9, -80.0
 _TAIL = np.concatenate([1.04 ** np.arange(140), 250 * 4.0 ** np.arange(1, 16)]).cumsum()
 _MOST_SPLITS = 60
 _SIMULATED = 100_000
@@ -91,12 +91,25 @@ class Outcomes:
         self._engine.checked(self._law, self._cells, self._distribution.possibility())
         if not self._is_whole:
             return None
-        points, (low, high) = self._distribution.support(), map(floats, self._distribution.bounds())
-        low, high = np.nanmin(low), np.nanmax(high)
+        points, (lows, highs) = self._distribution.support(), map(floats, self._distribution.bounds())
+        low, high = float(np.nanmin(lows)), float(np.nanmax(highs))
+        if high == np.inf and points is None and not self._scenes.is_exact:
+            high = self._where_it_dies_away(low)
         if is_listed(self._law) or (points is None and (high - low) * self._scenes.size > _ALWAYS_LISTED):
             return points
         whole = self._cells.from_whole(np.arange(np.ceil(low), high + 1)) if high - low < _ALWAYS_LISTED else None
         return whole if points is None or whole is None else np.union1d(whole, points)
+
+    def _where_it_dies_away(self, low: float) -> float:
+        """Infinity, unless that is near enough for every value below it to be listed."""
+        weights, count = self._scenes.weights, 32
+        while count * self._scenes.size <= _ALWAYS_LISTED:
+            last = np.array([[low + count]])
+            is_past_the_bulk = (last > self._distribution.bulk()[0]) | (weights.data < _LOG_NOTHING)
+            if is_past_the_bulk.all() and (weights * self._distribution.density(last)).data.max() < _LOG_NOTHING:
+                return low + count
+            count += count // 2
+        return np.inf
 
     def chances(self, lows: Array, highs: Array) -> Array:
         """[bin, point]"""

@@ -22,6 +22,7 @@ from bayescli.model.axes import Array, Axes, Axis, TooLargeError
 from bayescli.model.cells import Cells
 from bayescli.model.formula import Field, Formula
 from bayescli.model.queries import Given, Query
+from bayescli.model.rationals import floats
 from bayescli.model.solving import cuts, is_linear
 
 _NEGLIGIBLE_TAIL = 1e-9
@@ -123,8 +124,9 @@ class Payoffs:
             is_reached = is_possible & (share > 0 if varies else (share > 0).any())
             each = np.where(is_reached, _defined(utility, cells.with_fields(columns), is_reached), 0)
             total = total + share * ((each * chances).sum(0) if varies else each[:, 0] @ chances)
-        if utility.needs_integral:
-            ends = np.abs(each[[0, 1, -2, -1]] * chances[[0, 1, -2, -1]]).sum(0) @ self.scenes.weights.plain()[0]
+        if not self.scenes.is_exact:
+            outer = np.abs(floats(values)).argsort()[-4:]
+            ends = np.abs(each[outer] * chances[outer]).sum(0) @ self.scenes.weights.plain()[0]
             self.heavy_tailed |= set() if ends <= _NEGLIGIBLE_TAIL * np.median(np.abs(total)) else {option}
         return total
 
