@@ -1,11 +1,14 @@
 """The commands and their options. Each body is imported only when it runs, so help and completion stay quick."""
 
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from bayescli import __version__
 from bayescli.cli.completion import complete_example
+from bayescli.cli.misfits import refuse_misfits
 from bayescli.cli.options import (
     AnyTable,
     Append,
@@ -22,9 +25,11 @@ from bayescli.cli.options import (
     NoStdin,
     Observations,
     Plot,
+    PredictFormat,
     Queries,
     ReadState,
     RunFormat,
+    SampleFormat,
     Seed,
     Settings,
     SkipInvalid,
@@ -52,6 +57,18 @@ Exit status: 0 done, 1 an expectation failed, 2 bad input, 3 no answer to trust.
 )
 
 
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if not ctx.resilient_parsing:  # as it is for completion
+            choices = {option: getattr(one.type, "choices", ()) for one in self.params for option in one.opts}
+            refuse_misfits(self.name or "", args, choices)
+        return super().parse_args(ctx, args)
+
+
+def _command(*examples: str) -> Callable[[Callable[..., None]], Any]:
+    return app.command(cls=_Command, epilog="\n  ".join(["\b\nExamples:", *examples]))
+
+
 def _show_version(is_wanted: bool) -> None:
     if is_wanted:
         typer.echo(f"bayes {__version__}")
@@ -67,16 +84,14 @@ def _options(
     pass
 
 
-@app.command(
-    epilog="""\b
-Examples:
-  bayes run cookie.yaml
-  bayes run cookie.yaml vanilla 'chocolate*3' --exact
-  bayes run medical-test.yaml --set prevalence=10% -q 'odds(sick)'
-  tail -f draws.log | bayes run cookie.yaml --format jsonl
-  bayes run cookie.yaml --expect 'P(Bowl 1) > 0.95' < draws.txt
-  bayes run euro.yaml --data 'spins/*.csv' --state euro.state
-  bayes run flaky.yaml --data runs.csv --by test"""
+@_command(
+    "bayes run cookie.yaml",
+    "bayes run cookie.yaml vanilla 'chocolate*3' --exact",
+    "bayes run medical-test.yaml --set prevalence=10% -q 'odds(sick)'",
+    "tail -f draws.log | bayes run cookie.yaml --format jsonl",
+    "bayes run cookie.yaml --expect 'P(Bowl 1) > 0.95' < draws.txt",
+    "bayes run euro.yaml --data 'spins/*.csv' --state euro.state",
+    "bayes run flaky.yaml --data runs.csv --by test",
 )
 def run(
     file: File,
@@ -140,12 +155,10 @@ def run(
     raise typer.Exit(run_problem(file, sources, view, settings or (), query or (), expect or ()))
 
 
-@app.command(
-    epilog="""\b
-Examples:
-  bayes tree cookie.yaml
-  bayes tree cookie.yaml vanilla chocolate --depth 2 --exact
-  bayes tree pandas.yaml --after --variable birth --format json"""
+@_command(
+    "bayes tree cookie.yaml",
+    "bayes tree cookie.yaml vanilla chocolate --depth 2 --exact",
+    "bayes tree pandas.yaml --after --variable birth --format json",
 )
 def tree(
     file: File,
@@ -182,12 +195,10 @@ def tree(
     show_tree(file, settings or (), sources, Shape(depth, after, variable or (), at or ()), output.value, digits, plot)
 
 
-@app.command(
-    epilog="""\b
-Examples:
-  bayes sample euro.yaml -n 10000 > draws.csv
-  bayes sample euro.yaml --prior --seed 7
-  bayes sample bioassay.yaml --at dose=0.5"""
+@_command(
+    "bayes sample euro.yaml -n 10000 > draws.csv",
+    "bayes sample euro.yaml --prior --seed 7",
+    "bayes sample bioassay.yaml --at dose=0.5",
 )
 def sample(
     file: File,
@@ -199,6 +210,9 @@ def sample(
     prior: Annotated[bool, typer.Option("--prior", help="Draw from the prior, before any observation.")] = False,
     at: Covariates = None,
     settings: Settings = None,
+    _output: Annotated[
+        SampleFormat, typer.Option("--format", case_sensitive=False, help="Draws are always CSV.")
+    ] = SampleFormat.csv,
     digits: Digits = None,
     append: Append = False,
     no_stdin: NoStdin = False,
@@ -222,12 +236,10 @@ def sample(
     write_sample(file, settings or (), sources, Request(count, prior, at or (), digits, chains))
 
 
-@app.command(
-    epilog="""\b
-Examples:
-  bayes learn penguins.csv --target species -o penguins.yaml
-  bayes learn calls.csv --target kind --feature district --feature 'hr=hour(time)' -o calls.yaml
-  bayes predict penguins.yaml new.csv --score"""
+@_command(
+    "bayes learn penguins.csv --target species -o penguins.yaml",
+    "bayes learn calls.csv --target kind --feature district --feature 'hr=hour(time)' -o calls.yaml",
+    "bayes predict penguins.yaml new.csv --score",
 )
 def learn(
     data: Annotated[
@@ -265,19 +277,18 @@ def learn(
     learn_problem(data, choices, Request(output, plain, skip_invalid, summary.value), Spread(jobs, cluster))
 
 
-@app.command(
-    epilog="""\b
-Examples:
-  bayes predict penguins.yaml new.csv --keep id --top 2
-  bayes predict penguins.yaml held-out.csv --score
-  bayes predict curve-fitting.yaml new.csv --keep x
-  bayes predict line.yaml new.csv --data old.csv --level 95% -o predictions.csv"""
+@_command(
+    "bayes predict penguins.yaml new.csv --keep id --top 2",
+    "bayes predict penguins.yaml held-out.csv --score",
+    "bayes predict curve-fitting.yaml new.csv --keep x",
+    "bayes predict line.yaml new.csv --data old.csv --level 95% -o predictions.csv",
 )
 def predict(
     file: File,
     rows: Annotated[
         str, typer.Argument(metavar="DATA", help="The rows to predict; - reads standard input.", show_default=False)
     ],
+    observations: Observations = None,
     keep: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="Carry this column over. Repeatable.")
     ] = None,
@@ -289,7 +300,7 @@ def predict(
         str | None, typer.Option(metavar="COLUMN", help="The true classes, if the problem has no `target`.")
     ] = None,
     summary: Annotated[
-        Format | None, typer.Option("--format", case_sensitive=False, help="How to write the score.")
+        PredictFormat | None, typer.Option("--format", case_sensitive=False, help="csv, or how to write the score.")
     ] = None,
     level: Annotated[
         str | None, typer.Option(metavar="P", help="The probability of an interval; 0.9 by default.")
@@ -301,6 +312,7 @@ def predict(
     settings: Settings = None,
     digits: Digits = None,
     append: Append = False,
+    no_stdin: NoStdin = False,
     skip_invalid: SkipInvalid = False,
     data: Data = None,
     state: ReadState = None,
@@ -314,7 +326,7 @@ def predict(
     from bayescli.cli.predict import Request, write_predictions
     from bayescli.data.sources import SourceOptions
 
-    sources = SourceOptions((), append, True, skip_invalid)
+    sources = SourceOptions(observations or (), append, no_stdin, skip_invalid)
     sources = sources._replace(
         data=data or (), state=state, jobs=jobs, cluster=cluster, method=Method(method, seed, budget)
     )
@@ -322,23 +334,28 @@ def predict(
     write_predictions(file, settings or (), sources, request)
 
 
-@app.command(
-    epilog="""\b
-Examples:
-  bayes compare line.yaml parabola.yaml
-  bayes compare fair.yaml biased.yaml --data tosses.csv --format json"""
+@_command(
+    "bayes compare line.yaml parabola.yaml",
+    "bayes compare fair.yaml biased.yaml --data tosses.csv --format json",
 )
 def compare(
-    files: Annotated[
-        list[str], typer.Argument(metavar="FILE...", help="Problems with the same observations.", show_default=False)
+    arguments: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="FILE... [OBSERVATION]...",
+            help="Problems with the same observations. Any other argument is an observation, as for run.",
+            show_default=False,
+        ),
     ],
     settings: Settings = None,
     output: AnyTable = TableFormat.table,
     plot: Plot = None,
     digits: Digits = None,
     append: Append = False,
+    no_stdin: NoStdin = False,
     skip_invalid: SkipInvalid = False,
     data: Data = None,
+    state: ReadState = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
     method: MethodName = "",
@@ -349,19 +366,18 @@ def compare(
     from bayescli.cli.compare import compare_models
     from bayescli.data.sources import SourceOptions
 
-    sources = SourceOptions(
-        (), append, True, skip_invalid, data=data or (), jobs=jobs, cluster=cluster, method=Method(method, seed, budget)
+    sources = SourceOptions(arguments, append, no_stdin, skip_invalid)
+    sources = sources._replace(
+        data=data or (), state=state, jobs=jobs, cluster=cluster, method=Method(method, seed, budget)
     )
-    compare_models(files, settings or (), sources, output.value, digits, plot)
+    compare_models(settings or (), sources, output.value, digits, plot)
 
 
-@app.command(
-    epilog="""\b
-Examples:
-  bayes sweep medical-test.yaml prevalence=0.1%,1%,10% -q 'P(sick)'
-  bayes sweep medical-test.yaml 'prevalence=linspace(0, 1, 101)' positive negative
-  bayes sweep medical-test.yaml prevalence=1%,10% 'specificity=90%..99% step 3%'
-  bayes sweep locomotive.yaml most=500,1000,2000 --data seen.txt --format csv"""
+@_command(
+    "bayes sweep medical-test.yaml prevalence=0.1%,1%,10% -q 'P(sick)'",
+    "bayes sweep medical-test.yaml 'prevalence=linspace(0, 1, 101)' positive negative",
+    "bayes sweep medical-test.yaml prevalence=1%,10% 'specificity=90%..99% step 3%'",
+    "bayes sweep locomotive.yaml most=500,1000,2000 --data seen.txt --format csv",
 )
 def sweep(
     file: File,
@@ -399,12 +415,10 @@ def sweep(
     raise typer.Exit(sweep_problem(file, settings or (), sources, query or (), output.value, digits, plot))
 
 
-@app.command(
-    epilog="""\b
-Examples:
-  bayes calc 1%,99% 95%,5%
-  bayes calc ill=1%,well=rest positive:95%,5% positive:95%,5% -q 'odds(ill)'
-  bayes calc 'Bowl 1,Bowl 2' vanilla:3/4,1/2 --exact"""
+@_command(
+    "bayes calc 1%,99% 95%,5%",
+    "bayes calc ill=1%,well=rest positive:95%,5% positive:95%,5% -q 'odds(ill)'",
+    "bayes calc 'Bowl 1,Bowl 2' vanilla:3/4,1/2 --exact",
 )
 def calc(
     priors: Annotated[
@@ -434,11 +448,9 @@ def calc(
     calculate(priors, likelihoods, query or (), exact, output.value, digits)
 
 
-@app.command(
-    epilog="""\b
-Examples:
-  bayes check problems
-  bayes check lesson-1 extra.yaml --junit report.xml"""
+@_command(
+    "bayes check problems",
+    "bayes check lesson-1 extra.yaml --junit report.xml",
 )
 def check(
     paths: Annotated[
@@ -465,11 +477,9 @@ def check(
     )
 
 
-@app.command(
-    epilog="""\b
-Examples:
-  bayes merge north.state south.state -o all.state
-  bayes run euro.yaml --state all.state"""
+@_command(
+    "bayes merge north.state south.state -o all.state",
+    "bayes run euro.yaml --state all.state",
 )
 def merge(
     states: Annotated[
@@ -485,10 +495,8 @@ def merge(
     merge_states(states, output)
 
 
-@app.command(
-    epilog="""\b
-Example:
-  bayes schema > bayes.schema.json"""
+@_command(
+    "bayes schema > bayes.schema.json",
 )
 def schema() -> None:
     """Print the JSON Schema of a problem file, for editors."""
@@ -497,11 +505,9 @@ def schema() -> None:
     print_schema()
 
 
-@app.command(
-    epilog="""\b
-Examples:
-  bayes example
-  bayes example monty-hall > monty-hall.yaml"""
+@_command(
+    "bayes example",
+    "bayes example monty-hall > monty-hall.yaml",
 )
 def example(
     name: Annotated[

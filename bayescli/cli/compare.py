@@ -2,15 +2,17 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from bayescli.answers.compare import candidate, compared
+from bayescli.answers.compare import Candidate, candidate, compared
 from bayescli.api.belief import Belief
 from bayescli.api.loading import read_settings, refuse_unused
 from bayescli.cli.progress import reading_progress
-from bayescli.cli.talk import csv_output, page, warn
+from bayescli.cli.talk import csv_output, page, tell, warn
+from bayescli.data.recording import recording, refuse_unrecorded
 from bayescli.data.sources import SourceOptions
 from bayescli.model.errors import InputError, whole_file
+from bayescli.model.problem import Problem
 from bayescli.parse.files import read_source
 from bayescli.parse.problem import read_problem
 from bayescli.render import compare_output
@@ -18,27 +20,18 @@ from bayescli.render.terminal import Terminal
 
 
 def compare_models(
-    paths: Sequence[str],
     settings: Sequence[str],
     options: SourceOptions,
     output: str,
     digits: int | None,
     plot: str | None,
 ) -> None:
+    """The options' arguments hold the problem files among the observations."""
+    paths = [argument for argument in options.arguments if _is_problem(argument, options)]
+    options = options._replace(arguments=[argument for argument in options.arguments if argument not in paths])
     if len(paths) < 2:
         raise InputError(
             "a comparison needs two problem files or more", None, "for one, ask `bayes run` for waic or loo"
-        )
-    if stream := next(
-        (
-            path
-            for path in options.data
-            if path == "-" or (os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)))
-        ),
-        None,
-    ):
-        raise InputError(
-            f"each model reads the data in its turn, and {stream} can be read only once", None, "save it as a file"
         )
     overrides = read_settings(settings)
     problems = [read_problem(read_source(path), overrides, options.skip_invalid) for path in paths]
@@ -48,16 +41,8 @@ def compare_models(
         from bayescli.cli import plot as plotting
 
         plotting.check_plot(plot, problems, options)
-    candidates = []
-    for path, problem in zip(paths, problems, strict=True):
-        try:
-            belief = Belief(problem, options, keeps_rows=True)
-            with belief.feed() as feed, reading_progress(feed.sources, belief.run.engine):
-                feed.absorb_all()
-                candidates.append(candidate(path, problem, belief.run, feed.warnings()))
-        except InputError as error:
-            error.place = error.place or whole_file(path)
-            raise
+    with recording():
+        candidates = list(_candidates(paths, problems, options))
     comparison = compared(candidates)
     if output == "csv":
         compare_output.write_csv(csv_output(), comparison, digits)
@@ -68,3 +53,24 @@ def compare_models(
     warn(warning for one in candidates for warning in one.warnings)
     if plot:
         plotting.plot(plot, comparison_picture(comparison))
+
+
+def _is_problem(argument: str, options: SourceOptions) -> bool:
+    """After `--data *.csv`, the other files are data."""
+    return argument.lower().endswith((".yaml", ".yml")) or (os.path.exists(argument) and not options.data)
+
+
+def _candidates(paths: Sequence[str], problems: Sequence[Problem], options: SourceOptions) -> Iterator[Candidate]:
+    """Each model reads the observations in its turn."""
+    read: Sequence[str] = ()
+    for path, problem in zip(paths, problems, strict=True):
+        refuse_unrecorded(read)
+        try:
+            belief = Belief(problem, options, keeps_rows=True)
+            with belief.feed(tell) as feed, reading_progress(feed.sources, belief.run.engine):
+                feed.absorb_all()
+                yield candidate(path, problem, belief.run, feed.warnings())
+        except InputError as error:
+            error.place = error.place or whole_file(path)
+            raise
+        read = feed.sources.paths

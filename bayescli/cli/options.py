@@ -35,6 +35,16 @@ class TreeFormat(StrEnum):
     dot = "dot"
 
 
+class PredictFormat(StrEnum):
+    csv = "csv"
+    table = "table"
+    json = "json"
+
+
+class SampleFormat(StrEnum):
+    csv = "csv"
+
+
 class Format(StrEnum):
     table = "table"
     json = "json"

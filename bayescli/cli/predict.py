@@ -1,6 +1,7 @@
 """`bayes predict`"""
 
 import contextlib
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -62,7 +63,13 @@ def write_predictions(path: str, settings: Sequence[str], options: SourceOptions
         from bayescli.cli.plot import check_plot
 
         check_plot(request.plot, [problem], options, [request.rows, request.output])
-    options = options._replace(asked_about=frozenset(model.covariates), has_cases=bool(model.hypotheses))
+    if request.rows == "-" and "-" in (*options.arguments, *options.data):
+        raise InputError("standard input cannot bring both the rows and the observations", None, "name a file for one")
+    options = options._replace(
+        asked_about=frozenset(model.covariates),
+        has_cases=bool(model.hypotheses),
+        no_stdin=options.no_stdin or request.rows == "-" or _is_same_stream(request.rows),
+    )
     run = (belief := Belief(problem, options)).run
     with belief.feed(tell) as feed:
         with reading_progress(feed.sources, run.engine):
@@ -74,6 +81,13 @@ def write_predictions(path: str, settings: Sequence[str], options: SourceOptions
     (_classify if model.hypotheses else _forecast)(run, options, request, problem.title)
 
 
+def _is_same_stream(path: str) -> bool:
+    """As standard input, which /dev/stdin is."""
+    with contextlib.suppress(AttributeError, OSError, ValueError):  # no such file, or no standard input
+        return os.path.samestat(os.stat(path), os.fstat(sys.stdin.fileno()))
+    return False
+
+
 def _refuse_misfits(path: str, model: Model, request: Request) -> None:
     if not model.variables:
         raise InputError("nothing can be observed", whole_file(path), "add a `likelihood`")
@@ -82,7 +96,9 @@ def _refuse_misfits(path: str, model: Model, request: Request) -> None:
     if not model.hypotheses and (request.top or request.score):
         cause = f"{'--top' if request.top else '--score'} is for a problem with `hypotheses`"
         raise InputError(cause, whole_file(path), "leave it out; `bayes compare` scores models of numbers")
-    if not request.score and (request.target or request.format):
+    if request.score and request.format == "csv":
+        raise InputError("a score is not one table, so it has no CSV", None, "use json; -o FILE also writes the rows")
+    if not request.score and (request.target or request.format in ("table", "json")):
         remedy = "add --score; the predictions are CSV or, with -o FILE.parquet, Parquet"
         raise InputError(f"{'--target' if request.target else '--format'} belongs to --score", None, remedy)
     if request.target and request.target.strip() != model.target:

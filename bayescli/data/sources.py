@@ -104,7 +104,7 @@ class Sources:
             if options.no_stdin:
                 raise InputError('"-" reads standard input, which --no-stdin forbids', None, "leave one of them out")
             self._piped = self._stdin_blocks("waiting for observations on standard input")
-        elif not (options.arguments or options.data or options.no_stdin) and stdin.is_redirected():
+        elif not (options.arguments or options.data or options.has_cases or options.no_stdin) and stdin.is_redirected():
             self._piped = self._blocks_unless_empty()
 
         given = ["stdin" if self._dash is not None and one.text == "-" else "arguments" for one in self._arguments]

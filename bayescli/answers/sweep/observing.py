@@ -1,6 +1,5 @@
 """The observations, put to each point of a sweep. As little as can be shown to differ is done again."""
 
-import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -9,13 +8,13 @@ from bayescli.answers.impossible import ImpossibleError
 from bayescli.answers.report import Inputs
 from bayescli.answers.run import Run
 from bayescli.answers.sweep.likeness import have_same_grid, have_same_laws, read_data_alike
+from bayescli.data.recording import refuse_unrecorded
 from bayescli.data.sources import SourceOptions, Tell
 from bayescli.data.tally import Tally, total
 from bayescli.engines.choice import engine_for
 from bayescli.engines.enumeration import Enumeration
 from bayescli.engines.posterior import Posterior
 from bayescli.engines.reweighing import carried_over
-from bayescli.model.errors import InputError, whole_file
 from bayescli.model.problem import Constants, Evidence, Fact, Observation, Problem, Quantity
 from bayescli.model.queries import Query
 
@@ -107,7 +106,7 @@ class Observer:
         return carried_over(worked.posterior, engine, tally.counts)
 
     def _read(self, problem: Problem, queries: Sequence[Query]) -> Run:
-        self._refuse_spent_pipes()
+        refuse_unrecorded(self._paths)
         constants = _Watched(problem.model.constants)
         problem = problem._replace(model=problem.model._replace(constants=constants))
         run = Run(self._engine(problem), queries, keeps_rows=True)
@@ -123,15 +122,6 @@ class Observer:
         self.reading = Reading(problem, tally, named, feed.sources.names, feed.inputs(), feed.warnings())
         self._worked = _Worked(problem, run.engine, posterior)
         return run
-
-    def _refuse_spent_pipes(self) -> None:
-        """Only plain text is recorded."""
-        for path in (path for path in self._paths if not os.path.isfile(path)):
-            from bayescli.data.files import is_live
-
-            if not is_live(path):
-                cause = "this sweep has to read its data again, and this pipe can be read only once"
-                raise InputError(cause, whole_file(path), "save it as a file, or unpack it into the pipe")
 
 
 def _evidence(problem: Problem) -> list[Fact]:
