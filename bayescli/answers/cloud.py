@@ -23,7 +23,7 @@ from bayescli.model.cells import Cells
 from bayescli.model.distributions import Distribution, FamilyAt
 from bayescli.model.families import FAMILIES
 from bayescli.model.formula import Field, Formula
-from bayescli.model.weights import Floats, Logs
+from bayescli.model.weights import Floats, Logs, Mask
 
 _MOST_JOINED = 6_000_000
 _DRAWS = 100_000
@@ -117,10 +117,14 @@ class Cloud:
             warning = f"this law joins too many unknowns to integrate, so it was simulated with {_DRAWS:,} draws"
             self._engine.warnings[f"{self._law.place}: {warning}"] = None
 
-    def noise(self, fields: Fields) -> Floats:
-        """[row]: about the sd of the law itself, at the heaviest point."""
+    def is_rough(self, fields: Fields, widths: Floats) -> Mask:
+        """[row]: whether the law's own noise is so narrow beside these intervals that it falls between the points."""
+        law = self._law
+        if self.is_simulated or self.form or law.op != "family" or not any(axis.is_continuous for axis in law.axes):
+            return np.full(count_of(fields), self.is_simulated)
         cells = cells_at(taken(self._spots, [self.log_weights.argmax()])).with_fields(fields)
-        return np.ravel(self._engine.likelihoods.laws.at(self._law, cells, predicts=True).bulk()[1])
+        noise = np.ravel(self._engine.likelihoods.laws.at(law, cells, predicts=True).bulk()[1])
+        return np.asarray((noise < widths / 8) | (law.value.name == "Uniform"))
 
     def reduced(self, degree: int) -> "Cloud | None":
         """A few points for smooth functions, which are nearly polynomials of that degree."""

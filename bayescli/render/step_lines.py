@@ -72,15 +72,19 @@ class StepLines:
         ):
             self._most = 1
             columns = self._columns(steps)
+        words = Vocabulary(self._heading.problem.model.variables).words.names
+        longest = max(width_of(terminal.text(text)) for text in {*steps.texts[:100], *words[:100]})
+        wanted = min(_MOST_TEXT_WIDTH, max(_LEAST_TEXT_WIDTH, longest))
         self._widths = {}
         for at, column in enumerate(columns):
-            if at and room - width(column) - len(_GAP) < _LEAST_TEXT_WIDTH and column.heading != "posterior":
+            # What was observed matters more than a summary's lesser parts.
+            is_lesser = steps.beliefs.table is None and not column.heading.startswith("mean(")
+            reserved = wanted if is_lesser else _LEAST_TEXT_WIDTH
+            if at and room - width(column) - len(_GAP) < reserved and column.heading != "posterior":
                 break
             self._widths[f"{at} {column.heading}"] = width(column)
             room -= width(column) + len(_GAP)
-        words = Vocabulary(self._heading.problem.model.variables).words.names
-        longest = max(width_of(terminal.text(text)) for text in {*steps.texts[:100], *words[:100]})
-        self._text_width = max(4, min(_MOST_TEXT_WIDTH, room, max(_LEAST_TEXT_WIDTH, longest)))
+        self._text_width = max(4, min(room, wanted))
         return columns
 
 

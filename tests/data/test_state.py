@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
@@ -20,7 +20,7 @@ from tests.support import COIN, COOKIE, LINE, bowls, line_evidence
 FIXTURES = Path(__file__).parent / "states"
 S = ("--state", "s.json")
 URN = COOKIE + "without_replacement: yes\n"
-GROUPED = "parameters: {m: {values: [2, 0, 1], for: g}, s: [2, 1]}\nlikelihood: {y: Normal(m[g], s)}\n"
+GROUPED = "parameters: {m: {values: [2, 0, 1], for: g}, s: [2, 1]}\nlikelihood: {y: 'Normal(m[g], s)'}\n"
 CASES = {
     COOKIE: ["vanilla", "chocolate", "vanilla*7", '{"likelihood": {"Bowl 1": 2, "Bowl 2": 0.3}}'],
     URN: ["vanilla", "chocolate"],
@@ -46,9 +46,10 @@ def content(bayes, name="s.json"):
     return (bayes.folder / name).read_bytes()
 
 
+@pytest.mark.parametrize("problem", CASES, ids=["cookie", "urn", "coin", "line", "grouped"])
+@settings(max_examples=15)
 @given(st.data())
-def test_split_anywhere_resumed_or_merged_it_gives_one_runs_answer(bayes, few_rows, data):
-    problem = data.draw(st.sampled_from(list(CASES)))
+def test_split_anywhere_resumed_or_merged_it_gives_one_runs_answer(bayes, few_rows, problem, data):
     parts = data.draw(
         st.lists(st.lists(st.sampled_from(CASES[problem]), min_size=1, max_size=5), min_size=1, max_size=3)
     )

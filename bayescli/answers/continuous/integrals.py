@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator, default_rng
 
 from bayescli.answers.continuous.plan import Plan, crowded_ends
+from bayescli.answers.continuous.normal_scores import masses_by_scores
 from bayescli.answers.points import NOTHING, Points, UndefinedError, impossible_condition, truth
 from bayescli.answers.shrinking import without_extremes
 from bayescli.answers.unseen import Need, Unseen
@@ -120,12 +121,19 @@ class Integrals:
         """If nothing is left to integrate."""
         if self._plan.dimensions or self._plan.integrals:
             return None
-        network, formulas = self._expanded(self._network, {}, {})
+        return self._points(self._network, {})
+
+    def _points(self, network: Network, values: dict[Axis, Formula]) -> Points:
+        network, formulas = self._expanded(network, values, {})
         return Points(
             network, formulas[: len(formulas) - self._has_condition], formulas[-1] if self._has_condition else None
         )
 
     def masses(self) -> Weights:
+        if (masses := masses_by_scores(self._plan, self._network, self._points)) is not None:
+            self.is_simulated = False
+            return masses
+
         def parts(at: _AtPoints) -> tuple[Floats, Floats]:
             event, *condition = at.formulas
             sides = (call("and", side, *condition) for side in (event, call("not", event)))

@@ -40,6 +40,8 @@ from bayescli.model.weights import Floats, Logs, Weights
 
 _DRAWS = 2000
 _MOST_VALUES = 500
+_MOST_POINTS = 400_000
+_FAR = 1e-3
 _MOST_BLOCKS_TOGETHER = 3
 
 
@@ -94,17 +96,16 @@ class ContinuousQuestion(Question):
         plan = Plan(self._engine, self._solution, formulas, condition, laws, need, self._is_repeated, self._exact)
         if self._exact and plan.dimensions:
             self._refuse_exact("an integral")
-        integrals = Integrals(self._engine, self._posterior, self._network, plan, bool(condition), need, level)
-        if integrals.is_simulated:
-            warning = f"{self._query.text} joins too many unknowns to integrate, so it was simulated"
-            self._engine.warnings[f"{warning}: its error is about {1 / math.sqrt(SIMULATED):.1g} sd"] = None
-        return integrals
+        return Integrals(self._engine, self._posterior, self._network, plan, bool(condition), need, level)
 
     def _measured(self, formulas: Sequence[Formula], need: Need, level: int, measure: str) -> tuple[Array, bool]:
         if not self._axes(*formulas):
             return super()._measured(formulas, need, level, measure)
         integrals = self._integrals(formulas, need, level)
         result = getattr(integrals.as_points() or integrals, measure)()
+        if integrals.is_simulated:
+            warning = f"{self._query.text} joins too many unknowns to integrate, so it was simulated"
+            self._engine.warnings[f"{warning}: its error is about {1 / math.sqrt(SIMULATED):.1g} sd"] = None
         return result.data if isinstance(result, Weights) else result, integrals.is_approximate
 
     def _mixture(self, subject: Formula) -> Mixture | None:
@@ -175,20 +176,25 @@ class ContinuousQuestion(Question):
             ]
         if any(level in (0, 1) for level in levels):
             raise UndefinedError("its values may have no end", None, "use a level between 0 and 1")
-        if predictive := self._of_a_regression(subject):
-            return [quantiles(predictive, np.array([float(level)])) for level in levels]
+        if predictive := self._predictive(subject, is_far=any(min(one, 1 - one) < _FAR for one in levels)):
+            return [quantiles(predictive, np.array([float(level)]), within=1e-11) for level in levels]
         draws, within = self._drawn(subject)
         return [np.array([self._quantile(subject, level, draws, within)]) for level in levels]
 
-    def _of_a_regression(self, subject: Formula) -> Distribution | None:
-        """If the subject is just its next value, and that has a closed form."""
+    def _predictive(self, subject: Formula, is_far: bool) -> Distribution | None:
+        """If the subject is just a next value, and that has a closed form or the integral's own points will do."""
         laws = list(self._laws([subject]).values())
-        if subject.op != "field" or self._condition or len(laws) != 1 or not normal_form(laws[0]):
+        if subject.op != "field" or self._condition or len(laws) != 1 or laws[0].op != "family":
             return None
-        if not all(isinstance(one, Regression) and one.is_closed for one in self._solution.blocks_of(laws[0].axes)):
+        blocks, is_single = self._solution.blocks_of(laws[0].axes), len(self._axes(subject)) == 1
+        is_closed = normal_form(laws[0]) and all(isinstance(one, Regression) and one.is_closed for one in blocks)
+        if (is_far or is_single) and not is_closed:  # one unknown is quickly integrated again for each value tried
             return None
-        cloud = Cloud(self._engine, self._posterior, laws[0], Detail(1e-12, 60_000))
-        return cloud.predictive({}) if cloud.is_closed else None
+        cloud = Cloud(self._engine, self._posterior, laws[0], Detail(1e-12, _MOST_POINTS))
+        if cloud.is_closed or cloud.is_simulated or is_far:
+            return cloud.predictive({}) if cloud.is_closed else None
+        low, high = quantiles(predictive := cloud.predictive({}), np.array([[0.05], [0.95]]), within=1e-3)
+        return None if cloud.is_rough({}, high - low).any() else predictive
 
     def _quantile(self, subject: Formula, level: Fraction, draws: Floats, within: float) -> float:
         def tail(x: float, upper: bool) -> float:

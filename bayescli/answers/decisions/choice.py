@@ -56,7 +56,8 @@ class Choice:
         if option not in self._utilities:
             query, values = self._decision.query(option, self._given), None
             utility, is_grid = self._each[option], not (self._exact or self._engine.model.has_continuous)
-            if len(self._posterior) == 1 and (utility.needs_integral or (utility.curved and is_grid)):
+            is_slow = utility.needs_integral or (utility.curved and is_grid)
+            if len(self._posterior) == 1 and is_slow and (utility.suits_points or self._posterior.is_sampled):
                 values = _on_points(self.payoffs, option)
             if values is None:
                 values = np.asarray(answer(query._replace(kind="mean"), self._engine, self._posterior))
@@ -124,7 +125,13 @@ class Choice:
         return Rough(regret, least.error) if isinstance(least, Rough) else regret
 
     def mean(self, formula: Formula) -> Any:
-        query = Query("the value of information", "mean", self._decision.place, (formula,), covariates=self._given)
+        query = Query(
+            "the expected regret, or value of information,",
+            "mean",
+            self._decision.place,
+            (formula,),
+            covariates=self._given,
+        )
         return np.asarray(answer(query, self._engine, self._posterior)).tolist()[0]
 
 
@@ -132,6 +139,7 @@ def expected_utility(query: Query, engine: Enumeration, posterior: Posterior) ->
     """An integral over a next value, inside one over several unknowns, would take minutes."""
     (utility,) = utilities_of(engine, [query])
     is_slow = utility.needs_integral and sum(axis.is_continuous for axis in utility.axes) > 1
+    is_slow = is_slow and (utility.suits_points or posterior.is_sampled)
     values = _on_points(Payoffs(engine, posterior, [utility], False, Work()), 0) if is_slow else None
     return answer(query._replace(kind="mean"), engine, posterior) if values is None else values
 

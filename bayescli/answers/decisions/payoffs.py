@@ -20,12 +20,13 @@ from bayescli.engines.posterior import Posterior
 from bayescli.model import limits
 from bayescli.model.axes import Array, Axes, Axis, TooLargeError
 from bayescli.model.cells import Cells
-from bayescli.model.formula import Field, Formula
+from bayescli.model.formula import COMPARISONS, Field, Formula
 from bayescli.model.queries import Given, Query
 from bayescli.model.rationals import floats
 from bayescli.model.solving import cuts, is_linear
 
 _NEGLIGIBLE_TAIL = 1e-9
+_JUMPING = frozenset([*COMPARISONS, "floor", "ceil", "round", "mod"])
 
 
 class Utility(NamedTuple):
@@ -44,6 +45,21 @@ class Utility(NamedTuple):
     def needs_integral(self) -> bool:
         """Over a next value."""
         return not all(is_discrete(self.laws[at]) for at in self.curved)
+
+    @property
+    def suits_points(self) -> bool:
+        """Not if it jumps between them, or between the edges of their bins: that error would be of the first order."""
+        return not any(
+            any(axis.is_continuous for axis in node.axes) or (self.needs_integral and node.fields and not _is_cut(node))
+            for node in self.formula.walk()
+            if node.op in _JUMPING
+        )
+
+
+def _is_cut(jump: Formula) -> bool:
+    """Whether it is at fixed values of one variable, which become edges."""
+    field, *others = jump.fields
+    return not (others or jump.axes) and cuts(jump, field)[1]
 
 
 def utilities_of(engine: Enumeration, queries: Sequence[Query]) -> list[Utility]:

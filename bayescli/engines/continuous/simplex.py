@@ -1,5 +1,6 @@
 """Shares with a Dirichlet prior but no closed form. They are integrated as the parts broken in turn off a stick."""
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 
@@ -16,7 +17,7 @@ from bayescli.engines.continuous.terms import Seen, log_product
 from bayescli.engines.unknowns import fixed
 from bayescli.model.axes import Axis, Interval, continuous_axis
 from bayescli.model.families import FAMILIES
-from bayescli.model.formula import ONE, Formula, call, value_of
+from bayescli.model.formula import COMPARISONS, ONE, Formula, call, value_of
 from bayescli.model.weights import Floats
 
 
@@ -37,6 +38,29 @@ def broken_stick(
         formulas |= {share: call("*", value_of(part), *left)} if at else {}
         left.append(call("+", ONE, call("neg", value_of(part))))
     return laws, formulas
+
+
+def unnormalised(shares: Mapping[Axis, Formula], formulas: Sequence[Formula]) -> Unfolded | None:
+    """Shares are independent gammas over their sum, which cancels if only their ratios matter. `shares` has sizes."""
+
+    def power(node: Formula) -> float:
+        """Of a factor common to the shares, or NaN if it does not factor out."""
+        if node.op == "axis" or node.axes.isdisjoint(shares):
+            return float(node.op == "axis" and node.value in shares)
+        powers = [power(arg) for arg in node.args]
+        if node.op in ("*", "1/"):
+            return sum(powers) if node.op == "*" else -powers[0]
+        keeps = node.op in ("+", "neg", "abs", "min", "max")
+        if all(one == powers[0] for one in powers) and (keeps or node.op in COMPARISONS or powers[0] == 0):
+            return powers[0] * keeps
+        return math.nan
+
+    if any(power(formula) != 0 for formula in formulas):
+        return None
+    gammas = {share: continuous_axis(share.name, Interval(0.0, math.inf)) for share in shares}
+    values = {share: value_of(gamma) for share, gamma in gammas.items()}
+    laws = {gammas[share]: Formula("family", [size, ONE], FAMILIES["Gamma"]) for share, size in shares.items()}
+    return Unfolded([fixed(formula, values, {}) for formula in formulas], laws)
 
 
 class OnSimplex(Integrated):
