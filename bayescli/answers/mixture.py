@@ -18,8 +18,11 @@ from bayescli.model.axes import Array, TooLargeError, in_order
 from bayescli.model.cells import Cells
 from bayescli.model.distributions import Distribution
 from bayescli.model.formula import Formula
+from bayescli.model.landmarks import landmarks
 from bayescli.model.rationals import floats
 from bayescli.model.threads import BLOCK, sum_over_rows
+
+_SCANNED_A_STRETCH = 32
 
 
 class Mixture(Curve):
@@ -32,6 +35,8 @@ class Mixture(Curve):
         self._law = law
         self._axes = in_order(law.axes)
         self.is_discrete = is_discrete(law)
+        if len(marks := landmarks(law)):
+            self.landmarks = np.interp(np.arange(0, len(marks), 1 / _SCANNED_A_STRETCH), np.arange(len(marks)), marks)
         self._cells = cells = Cells.grid(self._axes, network.exact)
         self._whole = engine.likelihoods.laws.at(law, cells, predicts=True)
         self._weights = network.joint(self._axes)

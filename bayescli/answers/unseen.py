@@ -18,13 +18,13 @@ from bayescli.engines.factors import Factor
 from bayescli.engines.laws import is_discrete, is_listed
 from bayescli.engines.network import Network
 from bayescli.engines.posterior import Posterior
-from bayescli.engines.quadrature import edges, node_count, nodes
 from bayescli.model.axes import Array, Axes, TooLargeError, cell_count, helper_axis, in_order, refuse_large
 from bayescli.model.cells import Cells
 from bayescli.model.distributions import Distribution, FamilyAt, IrrationalError, floor
 from bayescli.model.errors import InputError, listed, quoted
 from bayescli.model.formula import Field, Formula, position_of, table
 from bayescli.model.problem import Model
+from bayescli.model.quadrature import edges, node_count, nodes
 from bayescli.model.rationals import floats
 from bayescli.model.solving import cuts, is_linear
 from bayescli.model.weights import Logs, Weights

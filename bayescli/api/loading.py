@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from bayescli.data.samples import SampleFiles
 from bayescli.model.errors import InputError, Source, quoted
 from bayescli.model.labels import Labels
 from bayescli.model.problem import Model, Problem
@@ -19,7 +20,7 @@ def load_problem(path: str, settings: Sequence[str], skip_invalid: bool = False,
 
 def parsed_problem(source: Source, settings: Sequence[str], skip_invalid: bool = False, by: str = "") -> Problem:
     overrides = read_settings(settings)
-    problem = read_problem(source, overrides, skip_invalid, by)
+    problem = read_problem(source, overrides, skip_invalid, by, read_column=SampleFiles())
     refuse_unused(overrides, problem.model.constants)
     return problem
 

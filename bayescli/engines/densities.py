@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bayescli.engines.blends import as_blend
-from bayescli.engines.finite import Finite
-from bayescli.engines.quadrature import LEVELS, edges, node_count, nodes
+from bayescli.engines.quadrature import LEVELS
 from bayescli.model.axes import Array
 from bayescli.model.cells import Cells
-from bayescli.model.distributions import ROUNDING, Distribution, FamilyAt, IrrationalError
+from bayescli.model.distributions import ROUNDING, Distribution, IrrationalError
 from bayescli.model.errors import InputError, UntrustedError, quoted
+from bayescli.model.finite import Finite
 from bayescli.model.formula import Formula
+from bayescli.model.landmarks import landmark_cuts
+from bayescli.model.quadrature import edges, node_count, nodes
 from bayescli.model.rationals import floats
 from bayescli.model.solving import cuts
 from bayescli.model.threads import BLOCK
@@ -104,13 +106,14 @@ class FormulaOnRange(Distribution):
         return self._cells.value(self._node.args[1]), self._cells.value(self._node.args[2])
 
     def cuts(self) -> list[Array]:
-        known = self._cells.fields.keys()
+        known, formula, own = self._cells.fields.keys(), self._node.args[0], self._node.value[0]
+        found = cuts(formula, own)[0] + landmark_cuts(formula, own)
         return [point for _, one in self._blend for point in (one.bulk()[0], *one.bounds())] + [
-            self._cells.value(cut) for cut in cuts(self._node.args[0], self._node.value[0])[0] if cut.fields <= known
+            self._cells.value(cut) for cut in found if cut.fields <= known
         ]
 
     @cached_property
-    def _blend(self) -> list[tuple[Weights, FamilyAt]]:
+    def _blend(self) -> list[tuple[Weights, Distribution]]:
         """Empty unless the formula is a mixture of families."""
         parts = as_blend(self._node.args[0], self._node.value[0]) or []
         blend = [(self._cells.weight(weight), self._cells.family(family)) for weight, family in parts]

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bayescli.engines.finite import Columns, FrequenciesAt, RowAt, TableAt
+from bayescli.engines.finite import Columns, FrequenciesAt, TableAt
 from bayescli.model.axes import Array
 from bayescli.model.cells import Cells
 from bayescli.model.distributions import Distribution
 from bayescli.model.errors import InputError
+from bayescli.model.finite import RowAt
 from bayescli.model.formula import Formula, is_within
 from bayescli.model.weights import Weights
 
@@ -61,7 +62,12 @@ def case_at(node: Formula, cell: Cells) -> Formula:
 def is_listed(node: Formula) -> bool:
     """Whether the law lists all of its values."""
     tables = ("row", "counts", "frequencies")
-    return all(part.op in tables or (part.op == "density" and part.value[1] is not None) for part in node.cases())
+    return all(
+        part.value.is_listed
+        if part.op == "family"
+        else part.op in tables or (part.op == "density" and part.value[1] is not None)
+        for part in node.cases()
+    )
 
 
 def is_discrete(node: Formula) -> bool:

@@ -21,6 +21,7 @@ from bayescli.model.axes import Array, Axes, Axis, in_order, refuse_large
 from bayescli.model.cells import Cells
 from bayescli.model.distributions import IrrationalError, is_whole, product_of_rows
 from bayescli.model.errors import InputError, quoted
+from bayescli.model.family import Extremum
 from bayescli.model.formula import Field, Formula, call, label
 from bayescli.model.problem import Evidence, Fact, Model, Outcome, Reading
 from bayescli.model.threads import BLOCK, sum_over_rows
@@ -198,7 +199,9 @@ class Likelihoods:
         if argument is None:
             return None
         stand_in = call("+", *(unknown for _, unknown in products))
-        return cells.family(law.with_args([*law.args[:at], stand_in, *law.args[at + 1 :]])).total(x, counts, argument)
+        return cells.plain_family(law.with_args([*law.args[:at], stand_in, *law.args[at + 1 :]])).total(
+            x, counts, argument
+        )
 
     def _logistic(
         self, fact: Reading, law: Formula, odds: tuple[Formula, Formula], cells: Cells, numbers: Array, counts: Array
@@ -281,7 +284,7 @@ def _dense_axes(law: Formula) -> frozenset[Axis]:
     """The axes along which summing over observations needs an array for every row."""
     if law.op == "cases":
         return frozenset().union(*map(_dense_axes, law.args[1:]))
-    if law.op != "family":
+    if law.op != "family" or isinstance(law.value, Extremum):
         return law.axes
     dense: frozenset[Axis] = frozenset()
     apart = law.value.sums_apart

@@ -11,9 +11,9 @@ import numpy as np
 
 from bayescli.model import limits, rationals
 from bayescli.model.axes import Array, Axes, Axis, Slab, Symbolic, as_array, cell_count, number_text
-from bayescli.model.distributions import ROUNDING, FamilyAt, floor
+from bayescli.model.distributions import ROUNDING, Distribution, FamilyAt, floor
 from bayescli.model.errors import InputError
-from bayescli.model.family import Chance
+from bayescli.model.family import Chance, Extremum
 from bayescli.model.formula import COMPARISONS, ONE, Field, Formula, call, number
 from bayescli.model.functions import IN_LOGS, apply
 from bayescli.model.rationals import floats
@@ -356,7 +356,18 @@ class Cells:
             values = self.whole(formula)
         return Chance(Logs(np.log(values)), Logs(np.log1p(-values)))
 
-    def family(self, formula: Formula) -> FamilyAt:
+    def family(self, formula: Formula) -> Distribution:
+        if not isinstance(formula.value, Extremum):
+            return self.plain_family(formula)
+        from bayescli.model.extremes import Extreme
+        from bayescli.model.finite import RowAt
+
+        law, n = formula.args
+        each = RowAt(law, self) if law.op == "row" else self.family(law)
+        is_of_uniform = law.op == "family" and law.value.name == "Uniform"
+        return Extreme(each, self.whole(n), formula.value.name == "Max", is_of_uniform)
+
+    def plain_family(self, formula: Formula) -> FamilyAt:
         readers = {"chance": self.chance, "count": self.whole, "whole": self.whole}
         kinds = zip(formula.value.parameters.values(), formula.args, strict=True)
         arguments: list[Any] = [readers.get(kind, self.value)(arg) for kind, arg in kinds]

@@ -64,6 +64,22 @@ class Distribution(ABC):
     @abstractmethod
     def draw(self, random: "Generator", shape: tuple[int, ...]) -> Array: ...
 
+    def tail(self, x: Array, upper: bool) -> Weights:
+        """P(X > x), or P(X <= x)."""
+        return self.between(x, np.array([np.inf]), "()") if upper else self.between(np.array([-np.inf]), x, "(]")
+
+    def tail_powers(self) -> tuple[Array, Array]:
+        """The lower and the upper tail fall as 1 / |x|^power. It is infinite for one that falls faster than any."""
+        return np.array([np.inf]), np.array([np.inf])
+
+    def standardised(self) -> "tuple[Array, Array, Distribution] | None":
+        """A location and a scale, and what it is without them, if it has any."""
+        return None
+
+    def collapse(self) -> tuple[Array, Array] | None:
+        """If a scale of 0 makes it a single point at some cells: at which, and the point."""
+        return None
+
     def possibility(self) -> Weights:
         """1 where something can be observed, 0 where nothing can, and undefined where the arguments are invalid."""
         total = self.between(np.array([-np.inf]), np.array([np.inf]), "()")
@@ -184,7 +200,6 @@ class FamilyAt(Distribution):
         return self._checked(Logs(reduce(add, sums)), self._supports(x, counts), counts)
 
     def tail(self, x: Array, upper: bool) -> Weights:
-        """P(X > x), or P(X <= x)."""
         low, high = self.bounds()
         x = floor(x) if self.is_discrete else x
         is_below, is_above = x < low if self.is_discrete else x <= low, x >= high
@@ -244,6 +259,20 @@ class FamilyAt(Distribution):
     def bulk(self) -> tuple[Array, Array]:
         return self._family.bulk(*self._arguments) if self._family.bulk else super().bulk()
 
+    def cuts(self) -> list[Array]:
+        return list(self._family.landmarks()[:, None]) if self._family.landmarks else []
+
+    def tail_powers(self) -> tuple[Array, Array]:
+        lower, upper = self._family.powers(*self._arguments) if self._family.powers else super().tail_powers()
+        return np.atleast_1d(lower), np.atleast_1d(upper)
+
+    def standardised(self) -> tuple[Array, Array, Distribution] | None:
+        if self._exact or not self._family.standard:
+            return None
+        location, scale, arguments = self._family.standard(*self._arguments)
+        plain = self._family._replace(standard=None)
+        return location, scale, FamilyAt(plain, [np.atleast_1d(1.0 * one) for one in arguments], exact=False)
+
     def draw(self, random: "Generator", shape: tuple[int, ...]) -> Array:
         usable = np.broadcast_to(self._is_usable(), shape)
         plain = (value.yes.plain() if isinstance(value, Chance) else value for value in self._arguments)
@@ -257,7 +286,6 @@ class FamilyAt(Distribution):
         return draws
 
     def collapse(self) -> tuple[Array, Array] | None:
-        """If a scale of 0 makes it a single point at some cells: at which, and the point."""
         if self._family.collapse is None:
             return None
         scale, point = self._family.collapse(*self._arguments)

@@ -201,6 +201,7 @@ _CONTINUOUS = [
         draw=lambda random, low, high: random.uniform(low, high),
         is_rational=True,
         is_possible=lambda low, high: low < high,
+        standard=lambda low, high: (low, high - low, (0, 1)),
     ),
     Family(
         "Normal",
@@ -211,6 +212,7 @@ _CONTINUOUS = [
         bounds=_anywhere,
         draw=lambda random, mean, sd: random.normal(mean, sd),
         collapse=lambda mean, sd: (sd, mean),
+        standard=lambda mean, sd: (mean, sd, (0, 1)),
         sums_apart=("mean", "sd"),
         separable="mean",
     ),
@@ -223,6 +225,7 @@ _CONTINUOUS = [
         bounds=_from_zero,
         draw=lambda random, sd: np.abs(random.normal(0, sd)),
         collapse=lambda sd: (sd, 0.0),
+        standard=lambda sd: (0, sd, (1,)),
     ),
     Family(
         "LogNormal",
@@ -233,6 +236,7 @@ _CONTINUOUS = [
         bounds=_from_zero,
         draw=lambda random, mu, sigma: random.lognormal(mu, sigma),
         collapse=lambda mu, sigma: (sigma, np.exp(mu)),
+        standard=lambda mu, sigma: (0, np.exp(mu), (0, sigma)),
         sums_apart=("mu", "sigma"),
         separable="mu",
         excludes_zero=True,
@@ -250,6 +254,8 @@ _CONTINUOUS = [
         bounds=_anywhere,
         draw=lambda random, df, location, scale: location + scale * random.standard_t(df),
         collapse=lambda df, location, scale: (scale, location),
+        standard=lambda df, location, scale: (location, scale, (df, 0, 1)),
+        powers=lambda df, location, scale: (df, df),
         sums_apart=("location",),
         bulk=lambda df, location, scale: (location, scale),
         has_statistics=False,
@@ -267,6 +273,8 @@ _CONTINUOUS = [
         collapse=lambda location, scale: (scale, location),
         sums_apart=("location",),
         bulk=lambda location, scale: (location, scale),
+        standard=lambda location, scale: (location, scale, (0, 1)),
+        powers=lambda location, scale: (1, 1),
         has_statistics=False,
     ),
     Family(
@@ -279,6 +287,8 @@ _CONTINUOUS = [
         draw=lambda random, scale: scale * np.abs(random.standard_cauchy(scale.shape)),
         collapse=lambda scale: (scale, 0.0),
         bulk=lambda scale: (scale, scale),
+        standard=lambda scale: (0, scale, (1,)),
+        powers=lambda scale: (INF, 1),
         has_statistics=False,
     ),
     Family(
@@ -289,6 +299,7 @@ _CONTINUOUS = [
         moments=lambda location, scale: (location, 2 * scale**2),
         bounds=_anywhere,
         draw=lambda random, location, scale: random.laplace(location, scale),
+        standard=lambda location, scale: (location, scale, (0, 1)),
         collapse=lambda location, scale: (scale, location),
         sums_apart=("location",),
     ),
@@ -300,6 +311,7 @@ _CONTINUOUS = [
         moments=lambda rate: (1 / rate, rate**-2),
         bounds=_from_zero,
         draw=lambda random, rate: random.exponential(1 / rate),
+        standard=lambda rate: (0, 1 / rate, (1,)),
         separable="rate",
     ),
     Family(
@@ -310,6 +322,7 @@ _CONTINUOUS = [
         moments=lambda shape, rate: (shape / rate, shape / rate**2),
         bounds=_from_zero,
         draw=lambda random, shape, rate: random.gamma(shape, 1 / rate),
+        standard=lambda shape, rate: (0, 1 / rate, (shape, 1)),
         separable="rate",
     ),
     Family(
@@ -326,6 +339,8 @@ _CONTINUOUS = [
         collapse=lambda shape, scale: (scale, 0.0),
         excludes_zero=True,
         bulk=lambda shape, scale: (scale / shape, scale / shape**1.5),
+        standard=lambda shape, scale: (0, scale, (shape, 1)),
+        powers=lambda shape, scale: (INF, shape),
     ),
     Family(
         "Beta",
@@ -347,6 +362,7 @@ _CONTINUOUS = [
         draw=lambda random, shape, scale: scale * random.weibull(shape),
         collapse=lambda shape, scale: (scale, 0.0),
         bulk=lambda shape, scale: (scale, scale / shape),
+        standard=lambda shape, scale: (0, scale, (shape, 1)),
     ),
 ]
 

@@ -1,11 +1,13 @@
 """What a distribution family must provide. `families.py` has them all, and is loaded only when one is used."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from bayescli.model.axes import Array
+from bayescli.model.formula import Formula
 from bayescli.model.weights import Weights
 
 # positive: exactly 0 makes every value impossible. count: a whole number; below 0, every value is impossible.
@@ -69,3 +71,30 @@ class Family(NamedTuple):
     separable: str = ""  # an argument that `terms` also takes as Separated: a location, or a rate of one product
     collapse: Callable[..., tuple[Any, Any]] | None = None  # its scale, and where it all lies when that is 0
     bulk: Callable[..., tuple[Any, Any]] | None = None  # a centre and a width, where the moments are no guide
+    powers: Callable[..., tuple[Any, Any]] | None = None  # a lower and an upper tail that fall only as 1 / |x|^power
+    # A location, a scale, and its arguments where those are 0 and 1.
+    standard: Callable[..., tuple[Any, Any, tuple[Any, ...]]] | None = None
+    landmarks: Callable[[], Array] | None = None  # points that lead to each of its peaks, if it may have many
+    digest: str = ""  # of the sample that it was made from
+    is_listed: bool = False
+
+
+class Extremum(NamedTuple):
+    """Max or Min, in the place of a family. The node's arguments are the law of one draw, and n."""
+
+    name: str
+    is_discrete: bool
+    is_listed: bool  # it is drawn from a row
+    parameters: Mapping[str, str] = MappingProxyType({"distribution": "law", "n": "count"})
+    has_statistics: bool = False
+    separable: str = ""
+    tail: None = None
+    bulk: None = None
+    digest: str = ""
+
+
+def drawn_from(law: Formula) -> Formula:
+    """The law within any Max and Min, which has the same support."""
+    while isinstance(law.value, Extremum):
+        law = law.args[0]
+    return law

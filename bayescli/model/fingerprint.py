@@ -55,15 +55,16 @@ class _Description:
         whole = [sorted(_outcomes(variable)), variable.is_urn, needs, definition, self._formula(variable.law)]
         return whole if variable.weight == 1 else [*whole, variable.weight]
 
-    def _formula(self, node: Formula) -> Any:
-        args, value = [self._formula(arg) for arg in node.args], node.value
+    def _formula(self, node: Formula, is_drawn_from: bool = False) -> Any:
+        """A row that Max or Min draws from has numbers for outcomes, whatever this variable has."""
+        args, value = [self._formula(arg, node.op == "family") for arg in node.args], node.value
         match node.op:
             case "number" if isinstance(value, float) or 2**40 < value.denominator < 2**100:
                 value = f"{float(value):.13g}"  # machines may differ in the last bit of log(2)
             case "axis" | "position":
                 value = value.name
             case "family":
-                value = [value.name, list(value.parameters)]
+                value = [value.name, list(value.parameters), *filter(None, [value.digest])]
             case "same":
                 value = None
             case "cases" | "pick":
@@ -82,7 +83,8 @@ class _Description:
                 counts = value.counts[rows][:, order].astype("<i8").tobytes()
                 value = [sorted(names), value.extra, value.is_pooled, digest(counts)]
             case "row":
-                args, value = _by_label(self._points(value.outcomes), [*args, *["rest"] * value.has_rest]), None
+                points = value.outcomes if is_drawn_from else self._points(value.outcomes)
+                args, value = _by_label(points, [*args, *["rest"] * value.has_rest]), None
             case "density":
                 value = value[1] and sorted(self._points(value[1].floats.tolist()))
         return [node.op, value, args]

@@ -49,7 +49,7 @@ class Formula:
     its index). Besides operators and functions, the branches are: table (an array, indexed by the arguments), member
     (of a parameter with `for`), same (two labels), pick (the first argument chooses among the others), sum and prod
     (the counter's Field), and the distributions family, row, counts, frequencies, density, cases, dirichlet (its
-    parameter's name) and given (a Distribution).
+    parameter's name) and given (a Distribution). Max and Min are families whose first argument is a family or a row.
     """
 
     __slots__ = ("args", "axes", "depth", "fields", "is_bound", "is_wide", "op", "place", "size", "value")

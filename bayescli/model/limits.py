@@ -50,3 +50,6 @@ LEARNT_CELLS = 20_000_000  # in one table: values times classes
 TABLES_BYTES = 1_000_000_000
 SAMPLES = 1_000_000_000
 SWEEP_POINTS = 100_000
+SAMPLE_VALUES = 10_000_000
+KDE_FREE_VALUES = 10_000  # different ones, where the bandwidth is no constant
+KDE_STRETCHES = 1_000

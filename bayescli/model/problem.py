@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bayescli.model.axes import Axis, Domain
@@ -13,6 +14,7 @@ from bayescli.model.queries import Expectation, Query
 if TYPE_CHECKING:
     from bayescli.model.decision import Decision
     from bayescli.model.frequencies import Frequencies
+    from bayescli.model.samples import Sample
 
 YES, NO = 0, 1  # the outcomes of an event
 
@@ -94,6 +96,7 @@ class Model(NamedTuple):
     names_in_use: frozenset[str]  # the constants and parameters that a likelihood mentions
     target: str = ""  # in a classifier, the column of a table that holds each row's true hypothesis
     decision: "Decision | None" = None
+    samples: "Mapping[str, Sample]" = MappingProxyType({})
 
     @property
     def has_continuous(self) -> bool:

@@ -40,16 +40,16 @@ def cuts(formula: Formula, field: Field | Axis) -> tuple[list[Formula], bool]:
     if not formula.uses(field) or not formula.args:
         return [], not formula.uses(field)
     op, args = formula.op, formula.args
-    if op in COMPARISONS and (roots := _meetings(args[0], args[1], field)) is not None:
+    if op in COMPARISONS and (roots := meetings(args[0], args[1], field)) is not None:
         return roots, True
     parts = [cuts(arg, field) for arg in args]
     found = [cut for points, _ in parts for cut in points]
     if op in ("abs", "1/") or (op in ("min", "max") and len(args) == 2):
-        found += _meetings(args[0], args[1] if args[1:] else ZERO, field) or []
+        found += meetings(args[0], args[1] if args[1:] else ZERO, field) or []
     return found, all(is_flat for _, is_flat in parts)
 
 
-def _meetings(left: Formula, right: Formula, field: Field | Axis) -> list[Formula] | None:
+def meetings(left: Formula, right: Formula, field: Field | Axis) -> list[Formula] | None:
     if right.uses(field):
         left, right = right, left
     return None if right.uses(field) else _solutions(left, right, field)

@@ -8,11 +8,13 @@ from bayescli.model.errors import InputError, Place, counted, quoted
 from bayescli.model.family import Family
 from bayescli.model.functions import ARITIES
 from bayescli.model.labels import Labels
+from bayescli.parse.formula import parse_formula
 from bayescli.parse.nodes import Node, Scalar
 from bayescli.parse.syntax import Argument, Call, Chain, Number, Syntax
 
 _STARTS_WITH_A_CALL = re.compile(r"\s*(\w+)\s*\(.*\)\s*", re.DOTALL)
 _KNOWN_AS = {"ln": "log", "expit": "logistic", "sigmoid": "logistic", "comb": "choose", "gaussian": "Normal"}
+_KNOWN_AS |= {"maximum": "Max", "minimum": "Min", "gaussian_kde": "KDE"}
 
 
 @cache
@@ -24,11 +26,19 @@ def _families() -> dict[str, Family]:
 
 @cache
 def _family_names() -> Labels:
-    return Labels([*_families(), "Categorical", "Dirichlet", "Flat"])
+    return Labels([*_families(), "Categorical", "Dirichlet", "Flat", "KDE"])
 
 
-def family_name(syntax: Syntax) -> str | None:
-    """The family that this calls, if it does. `gamma` with one argument is the function."""
+def extreme_name(syntax: Call) -> str:
+    """Max or Min, if it calls one of those or else the function of that name."""
+    return name if (name := syntax.name.title()) in ("Max", "Min") else ""
+
+
+def family_name(syntax: Syntax | None) -> str | None:
+    """The family that this calls, if it does. `gamma` with one argument is the function, and so is `max` of numbers."""
+    if isinstance(syntax, Call) and (extreme := extreme_name(syntax)):
+        is_drawn = any(family_name(one.value) or one.keyword in ("distribution", "n") for one in syntax.arguments)
+        return extreme if is_drawn else None
     if not isinstance(syntax, Call) or (syntax.name == "gamma" and len(syntax.arguments) == 1):
         return None
     position = _family_names().find(syntax.name)
@@ -37,7 +47,9 @@ def family_name(syntax: Syntax) -> str | None:
 
 def is_family(node: Node) -> bool:
     call = _STARTS_WITH_A_CALL.fullmatch(node.text) if isinstance(node, Scalar) else None
-    return bool(call and call[1].lower() not in ("linspace", "geomspace") and family_name(Call(call[1], ())))
+    if not call or call[1].lower() in ("linspace", "geomspace"):
+        return False
+    return bool(family_name(parse_formula(call[0], node) if extreme_name(bare := Call(call[1], ())) else bare))
 
 
 def family_arguments(syntax: Call, place: Place) -> tuple[Family, list[Syntax]]:
@@ -48,6 +60,13 @@ def family_arguments(syntax: Call, place: Place) -> tuple[Family, list[Syntax]]:
     family = _families()[name]
     names = list(family.parameters)
     signature = f"write {name}({', '.join(names)})" + ", or scale= in place of the rate" * (name == "Gamma")
+    found = named_arguments(syntax, family.name, names, signature, place)
+    if missing := [keyword for keyword in names if keyword not in found]:
+        raise InputError(f"{name} needs its argument {quoted(missing[0])}", place, signature)
+    return family, [found[keyword] for keyword in names]
+
+
+def named_arguments(syntax: Call, name: str, names: list[str], signature: str, place: Place) -> dict[str, Syntax]:
     found: dict[str, Syntax] = {}
     for at, argument in enumerate(syntax.arguments):
         keyword, value = argument.keyword or (names[at] if at < len(names) else ""), _formula(argument, place)
@@ -62,9 +81,7 @@ def family_arguments(syntax: Call, place: Place) -> tuple[Family, list[Syntax]]:
         if keyword in found:
             raise InputError(f"the {keyword} of {name} is given twice", place, signature)
         found[keyword] = value
-    if missing := [keyword for keyword in names if keyword not in found]:
-        raise InputError(f"{name} needs its argument {quoted(missing[0])}", place, signature)
-    return family, [found[keyword] for keyword in names]
+    return found
 
 
 def function_arguments(syntax: Call, place: Place) -> tuple[str, list[Syntax]]:

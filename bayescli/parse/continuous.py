@@ -12,13 +12,15 @@ from bayescli.model.errors import InputError, Place, quoted
 from bayescli.model.formula import Formula
 from bayescli.model.labels import fold
 from bayescli.model.problem import Constants, Parameter
-from bayescli.parse.calls import family_arguments, family_name
+from bayescli.parse.calls import extreme_name, family_arguments, family_name
 from bayescli.parse.domains import checked_size, range_ends, read_value
+from bayescli.parse.extremes import extreme_arguments
 from bayescli.parse.nodes import Items, Node, Scalar, as_scalar, scalar_at
 from bayescli.parse.resolver import Resolver, read_syntax
 from bayescli.parse.scope import Scope
 from bayescli.parse.syntax import Call
 
+_ANYWHERE = (-math.inf, math.inf, False)
 _LIST_OF_SIZES = re.compile(r"(?i)(\s*dirichlet\s*\()\s*\[(.*)\]\s*(\)\s*)")
 
 
@@ -91,6 +93,12 @@ def _read_ends(node: Node, constants: Constants) -> tuple[float, float]:
 
 def _family_bounds(syntax: Call, node: Scalar, scope: Scope) -> tuple[float, float, bool]:
     """An end that depends on another parameter is as far out as that one's own."""
+    if extreme_name(syntax):
+        drawn = extreme_arguments(syntax, node)[0]
+        is_family = isinstance(drawn, Call) and (family_name(drawn) or extreme_name(drawn))
+        return _family_bounds(drawn, node, scope) if isinstance(drawn, Call) and is_family else _ANYWHERE
+    if family_name(syntax) == "KDE":
+        return _ANYWHERE
     family, arguments = family_arguments(syntax, node)
     reaches = []
     for argument in arguments:

@@ -7,7 +7,7 @@ from bayescli.model.errors import InputError, listed
 from bayescli.model.formula import Formula
 from bayescli.model.labels import Labels
 from bayescli.model.problem import DataFile, Model
-from bayescli.parse.nodes import Pairs, Scalar, as_list, as_scalar, is_empty, keyed
+from bayescli.parse.nodes import Node, Pairs, Scalar, as_list, as_scalar, is_empty, keyed
 from bayescli.parse.resolver import read_formula
 from bayescli.parse.scope import Scope
 
@@ -17,14 +17,17 @@ _BARE_DATE = re.compile(r"\b(\d{4}([-/])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4})\b
 
 
 def read_data_files(node: Pairs, model: Model) -> list[DataFile]:
-    parts = keyed(node, KEYS, "a data file")
+    return files_of(keyed(node, KEYS, "a data file"), model)
+
+
+def files_of(parts: dict[str, Node], model: Model) -> list[DataFile]:
     paths = [as_scalar(path, "the path of a file") for path in as_list(parts["file"])]
     if not paths or any(map(is_empty, paths)):
         raise InputError("`file` has no path", parts["file"], "write it like {file: lamps.csv}")
     times, sheet = (as_scalar(parts[key], "a name").text.strip() if key in parts else "" for key in ("times", "sheet"))
     has_where = "where" in parts and not is_empty(parts["where"])
     where = _condition(as_scalar(parts["where"], "a condition"), model) if has_where else None
-    folder = os.path.dirname(node.source.name)
+    folder = os.path.dirname(parts["file"].source.name)
     return [DataFile(path.text.strip(), path, folder, where, times.strip("`"), sheet) for path in paths]
 
 

@@ -13,6 +13,7 @@ from bayescli.model.labels import Labels, fold
 from bayescli.model.problem import NO, YES, Row, Variable
 from bayescli.parse.calls import family_name
 from bayescli.parse.domains import is_range, read_domain
+from bayescli.parse.extremes import is_extreme_model
 from bayescli.parse.labelled import label_numbers
 from bayescli.parse.literals import is_plain_decimal, read_literal
 from bayescli.parse.nodes import Items, Node, Pair, Pairs, Scalar, as_pairs, as_scalar, is_empty, keyed
@@ -46,6 +47,8 @@ class LawReader:
         self._scope = scope
         self._is_urn = is_urn
         self._warnings = warnings
+        self._read: Formula | None = None
+        self._is_reading = False
         hypothesis = scope.parameters.get("hypothesis")
         entries: list[Pair] = [(name, node)]
         self._hypothesis = None
@@ -100,7 +103,7 @@ class LawReader:
         family = family_name(syntax)
         if family == "Categorical":
             return _Case(key, node, "Categorical", Domain(self._shares(node)[0]))
-        if family:
+        if family or is_extreme_model(syntax, self._scope):
             return _Case(key, node, "Bernoulli" if family == "Bernoulli" else "family")
         return _Case(key, node, "density" if self._mentions_itself(syntax, set()) else "probability")
 
@@ -136,6 +139,15 @@ class LawReader:
         )
 
     def law(self) -> Formula:
+        if self._read is None:
+            if self._is_reading:
+                cause = f"{quoted(self._name.text)} is the Max or Min of itself"
+                raise InputError(cause, self._name, "give the variable that is drawn a family or a row")
+            self._is_reading = True
+            self._read = self._whole_law()
+        return self._read
+
+    def _whole_law(self) -> Formula:
         if self.variable.frequencies:
             return self.variable.law
         cases, outcomes = self._cases, self.variable.outcomes
@@ -148,6 +160,8 @@ class LawReader:
                 table = constant_table(keys, rows, outcomes, constants, self._is_urn, self._warnings)
             return Formula("counts", [self._hypothesis], table, self._name)
         laws = [self._law(case) for case in cases]
+        if self._hypothesis:  # a Max of another variable may have cases of its own
+            laws = [law.cases()[at] if law.op == "cases" else law for at, law in enumerate(laws)]
         return Formula("cases", [self._hypothesis, *laws], None, self._name) if self._hypothesis else laws[0]
 
     def _is_constant(self) -> bool:

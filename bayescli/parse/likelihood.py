@@ -1,5 +1,7 @@
 """The `likelihood` and `without_replacement` keys, as observed variables."""
 
+from functools import partial
+
 from bayescli.model.errors import InputError, listed, quoted
 from bayescli.model.formula import Field, Formula
 from bayescli.model.labels import Labels, fold
@@ -27,7 +29,9 @@ def read_variables(
     for name, _ in models:
         if name.text not in scope.unread:
             scope.refuse_taken(name)
-    readers = [LawReader(name, node, at in drawn, scope, warnings) for at, (name, node) in enumerate(models)]
+    readers: list[LawReader] = []
+    scope.laws = {name.text: partial(lambda at: readers[at].law(), at) for at, (name, _) in enumerate(models)}
+    readers += (LawReader(name, node, at in drawn, scope, warnings) for at, (name, node) in enumerate(models))
     scope.vocabulary = Vocabulary([reader.variable for reader in readers])
     variables = tuple(_completed(reader, scope) for reader in readers)
     scope.vocabulary = Vocabulary(variables)

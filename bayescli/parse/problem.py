@@ -1,6 +1,7 @@
 """A problem file's keys to a Problem."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from bayescli.model.errors import InputError, Source, whole_file
 from bayescli.model.labels import Labels
@@ -20,11 +21,14 @@ from bayescli.parse.vocabulary import Vocabulary
 from bayescli.parse.yaml_errors import hidden_cause
 from bayescli.parse.yaml_reader import read_yaml
 
+if TYPE_CHECKING:
+    from bayescli.model.samples import ColumnReader
+
 _TEXT_KEYS = ("title", "description", "source")
 KEYS = Labels(
     [
         *_TEXT_KEYS,
-        *("constants", "hypotheses", "priors", "parameters", "define", "likelihood", "without_replacement"),
+        *("constants", "samples", "hypotheses", "priors", "parameters", "define", "likelihood", "without_replacement"),
         *("weights", "target", "observations", "decision", "queries", "expect"),
     ]
 )
@@ -32,27 +36,44 @@ _START = "start with a line like `hypotheses: [Bowl 1, Bowl 2]`; `bayes example 
 
 
 def read_problem(
-    source: Source, overrides: Mapping[str, Scalar], skip_invalid: bool = False, by: str = "", is_checked: bool = False
+    source: Source,
+    overrides: Mapping[str, Scalar],
+    skip_invalid: bool = False,
+    by: str = "",
+    is_checked: bool = False,
+    read_column: "ColumnReader | None" = None,
 ) -> Problem:
     """`overrides` replace the constants of the same name, where the file has them.
 
-    They may leave `expect` with no meaning, so it is then read only if it is to be checked.
+    They may leave `expect` with no meaning, so it is then read only if it is to be checked. `read_column` comes from
+    the package `data`, for samples that are kept in files.
     """
     try:
-        return _problem(source, overrides, skip_invalid, by, is_checked)
+        return _problem(source, overrides, skip_invalid, by, is_checked, read_column)
     except InputError as error:
         if error.place and error.place.source is source and (cause := hidden_cause(error.place.line_text)):
             error.remedy = f"{error.remedy}\n{cause}".lstrip()
         raise
 
 
-def _problem(source: Source, overrides: Mapping[str, Scalar], skip_invalid: bool, by: str, is_checked: bool) -> Problem:
+def _problem(
+    source: Source,
+    overrides: Mapping[str, Scalar],
+    skip_invalid: bool,
+    by: str,
+    is_checked: bool,
+    read_column: "ColumnReader | None",
+) -> Problem:
     sections = _sections(read_yaml(source))
     if "hypotheses" not in sections and "parameters" not in sections:
         raise InputError("the problem has no hypotheses or parameters", whole_file(source.name), _START)
     title, *_ = (as_scalar(sections[key], "text").text if key in sections else "" for key in _TEXT_KEYS)
     warnings: list[str] = []
     scope = Scope(read_constants(sections.get("constants"), overrides))
+    if "samples" in sections:
+        from bayescli.parse.samples import read_samples
+
+        scope.samples = read_samples(sections["samples"], scope.constants, read_column, warnings)
     model = _model(sections, scope, warnings)
 
     reader = ObservationReader(model, scope, skip_invalid, by)
@@ -112,7 +133,7 @@ def _model(sections: Mapping[str, Node], scope: Scope, warnings: list[str]) -> M
         from bayescli.parse.decision import read_decision
 
         scope.decision = read_decision(sections["decision"], scope, warnings)
-    return model._replace(decision=scope.decision)
+    return model._replace(decision=scope.decision, samples=scope.samples)
 
 
 def _sections(document: Node | None) -> dict[str, Node]:

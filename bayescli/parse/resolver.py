@@ -12,8 +12,9 @@ from bayescli.model.formula import COMPARISONS, Field, Formula, field, number, v
 from bayescli.model.functions import DATE_PARTS
 from bayescli.model.labels import Labels
 from bayescli.model.problem import Parameter
-from bayescli.parse.calls import family_arguments, family_name, function_arguments
+from bayescli.parse.calls import extreme_name, family_arguments, family_name, function_arguments
 from bayescli.parse.equalities import comparison, refuse_loose_value
+from bayescli.parse.extremes import is_of_a_variable, read_extreme
 from bayescli.parse.folding import folded
 from bayescli.parse.formula import FormulaSyntaxError, parse_formula
 from bayescli.parse.labelled import Labelled, lone_label
@@ -86,6 +87,12 @@ class Resolver:
         return Formula(formula.op, formula.args, formula.value, self.place)
 
     def family(self, syntax: Call) -> Formula:
+        if extreme_name(syntax):
+            return read_extreme(self, syntax)
+        if family_name(syntax) == "KDE":
+            from bayescli.parse.samples import read_kde
+
+            return read_kde(self, syntax)
         family, arguments = family_arguments(syntax, self.place)
         return Formula("family", [self.number(argument) for argument in arguments], family, self.place)
 
@@ -253,14 +260,21 @@ class Resolver:
         return not is_known and self._variable(text) is None and not read_literal(text, self.place)
 
     def _call(self, syntax: Call) -> Formula:
+        if is_of_a_variable(syntax, self.scope):
+            remedy = (
+                f"make it a variable's model, or put it in pdf, cdf or sf; for numbers, write {syntax.name.lower()}"
+            )
+            raise InputError(f"{syntax.name}(...) is a distribution, and a number is needed here", self.place, remedy)
         name, arguments = function_arguments(syntax, self.place)
         first = arguments[0]
         if name in ("pdf", "pmf", "cdf", "sf"):
-            if not (isinstance(first, Call) and family_name(first)):
+            if not (isinstance(first, Call) and (family_name(first) or extreme_name(first))):
                 if isinstance(first, Call):
                     function_arguments(first, self.place)
                 raise InputError(f"{name}() starts with a family", self.place, f"write {name}(Normal(0, 1), x)")
-            return self.node(name.replace("pmf", "pdf"), self.family(first), self.number(arguments[1]))
+            law, x = self.family(first), self.number(arguments[1])
+            each = [self.node(name.replace("pmf", "pdf"), case, x) for case in law.cases()]
+            return self.node("pick", law.args[0], *each) if law.op == "cases" else each[0]
         if name in DATE_PARTS:
             if not (isinstance(first, Name) and self.is_free(first)):
                 raise InputError(

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from bayescli.model.families import FAMILIES
-from bayescli.parse import data_files, decision, frequencies, laws, observations, parameters, problem, queries
+from bayescli.parse import data_files, decision, frequencies, laws, observations, parameters, problem, queries, samples
 
 Schema = dict[str, Any]
 
@@ -57,7 +57,8 @@ def _or_empty(shape: Schema) -> Schema:
     return _either(shape, *({"type": [kind], **limit} for kind, limit in nothing.items() if kind not in shape["type"]))
 
 
-_FAMILY = _SCALAR | {"examples": [f"{name}({', '.join(family.parameters)})" for name, family in FAMILIES.items()]}
+_CALLS = [f"{name}({', '.join(family.parameters)})" for name, family in FAMILIES.items()]
+_FAMILY = _SCALAR | {"examples": [*_CALLS, "KDE(sample)", "Max(distribution, n)", "Min(distribution, n)"]}
 _PRIOR = _SCALAR | {"examples": list(dict.fromkeys([*_FAMILY["examples"], "Dirichlet(1)", "Flat()"]))}
 _GRID = {"type": ["string"], "examples": ["1..100", "0..1 step 0.1", "linspace(0, 1, 101)", "geomspace(1, 100, 101)"]}
 _VALUES = _either(_GRID, _list() | {"minItems": 1})
@@ -95,6 +96,10 @@ _OBSERVATION = {
     "where": _said("Keeps the rows of `file` for which this condition holds.", _ONE_OR_MORE),
     "sheet": _said("The sheet to read, if `file` is a workbook.", _ONE_OR_MORE),
 }
+_SAMPLE = _OBSERVATION | {
+    "column": _said("The column that holds the numbers. Without it, the one with the sample's name."),
+    "times": _said("The column that says how often each number counts."),
+}
 _DECISION = {
     "options": _said(
         "The options, written as a parameter's values. In `utility` each is `option`.",
@@ -110,6 +115,7 @@ _SECTIONS = {
     "description": _said("Free text: what the problem is about."),
     "source": _said("Free text: where the problem comes from."),
     "constants": _said("name: number. `--set name=value` overrides one.", _mapping()),
+    "samples": _said("name: a list of numbers, or a column of a data file, for `KDE(name)`.", _mapping(_ref("sample"))),
     "hypotheses": _said("A list, with equal priors; or name: prior.", _either(_list(_BY_HYPOTHESIS), _mapping())),
     "priors": _said("The priors of a list of `hypotheses`, by name or in their order.", _either(_list(), _mapping())),
     "parameters": _said("Further unknowns, each with its values or its prior.", _mapping(_ref("parameter"))),
@@ -171,6 +177,7 @@ def _definitions() -> dict[str, Schema]:
         "observation": _either(_SCALAR, keyed("observation", fields, _OBSERVATION, _ONE_OR_MORE))
         | {"if": _having("file", {"type": "string", "pattern": _DATA_PATH}), "then": _ref("data")},
         "data": keyed("data", data_files.KEYS.names, _OBSERVATION),
+        "sample": _either(_list() | {"minItems": 1}, keyed("sample", samples.KEYS.names, _SAMPLE)),
         "decision": keyed("decision", decision.KEYS.names, _DECISION),
     }
 

@@ -1,7 +1,7 @@
 """What a problem has declared so far, which is what names in its formulas can mean."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from bayescli.model.errors import InputError, Place, quoted
@@ -14,6 +14,7 @@ from bayescli.parse.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from bayescli.model.decision import Decision
+    from bayescli.model.samples import Sample
     from bayescli.parse.tables_file import TablesFile
 
 _NO_OUTCOMES = Vocabulary(())
@@ -32,6 +33,8 @@ class Scope:
         self.covariates: dict[str, InputError] = {}
         self.used: set[str] = set()  # constants and parameters that formulas have mentioned
         self.tables_files: dict[str, TablesFile] = {}
+        self.samples: Mapping[str, Sample] = {}
+        self.laws: dict[str, Callable[[], Formula]] = {}  # while variables are read, as Max may name a later one
 
     @classmethod
     def of(cls, model: Model) -> "Scope":
@@ -41,6 +44,7 @@ class Scope:
         scope.vocabulary = Vocabulary(model.variables)
         scope.covariates = dict(model.covariates)
         scope.target, scope.decision = model.target, model.decision
+        scope.samples = model.samples
         return scope
 
     def declares(self, name: str) -> bool:
@@ -76,6 +80,8 @@ class Scope:
             remedy = f"a name with a hyphen goes in backticks: `{hyphenated}`"
         elif (found := re.fullmatch(r"(\d+)(.+)", name)) and self.declares(found[2]):
             remedy = f"multiplication needs its star: {found[1]} * {found[2]}"
+        elif name in self.samples:
+            remedy = f"it is a sample, whose distribution is KDE({name})"
         elif name == "e":
             remedy = "write exp(x) for a power of e"
         elif nearest := self.nearest(name, *others):

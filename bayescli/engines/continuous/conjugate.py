@@ -32,7 +32,9 @@ from bayescli.model.weights import Floats, Fractions, Logs, Weights
 
 def own_dimension(axis: Axis, distribution: Distribution) -> Dimension:
     """For an unknown that is independent of all others."""
-    aim = (*aimed(distribution, Coordinate.of(axis)), np.zeros((1, 0)))
+    coordinate = Coordinate.of(axis)
+    peaks = coordinate.position(np.concatenate([np.zeros(0), *distribution.cuts()]))
+    aim = (*aimed(distribution, coordinate), peaks[None])
     return Dimension(axis, lambda _: aim)
 
 
@@ -184,7 +186,8 @@ def conjugate(priors: Sequence[Prior], seen: Sequence[Seen], exact: bool) -> Blo
         return Shares((axis, *others), before, seen, exact, prior.formula.value) if is_conjugate else None
     if others or prior.is_cut:
         return None
-    arguments = _constants(prior.formula.args, exact) if prior.formula and prior.family else []
+    is_usable = prior.family in ("Beta", "Gamma", "Exponential")
+    arguments = _constants(prior.formula.args, exact) if prior.formula and is_usable else []
     is_flat = prior.formula is None or prior.family == "Uniform"
     if Coordinate.of(axis) == (0, 1) and (is_flat or prior.family == "Beta") and not any(one.is_rate for one in forms):
         return Shares((axis,), [Fraction(1) if exact else 1.0] * 2 if is_flat else arguments, seen, exact)

@@ -17,7 +17,9 @@ from bayescli.engines.unknowns import prior_weights
 from bayescli.model.axes import Axes, Axis, Interval, Symbolic, as_array, in_order
 from bayescli.model.cells import Cells
 from bayescli.model.errors import InputError, UntrustedError
-from bayescli.model.formula import Formula, call, value_of
+from bayescli.model.family import drawn_from
+from bayescli.model.formula import Formula, call, number, value_of
+from bayescli.model.landmarks import landmark_cuts, landmarks_to_visit
 from bayescli.model.solving import cuts
 from bayescli.model.weights import Floats
 
@@ -40,6 +42,12 @@ class Prior:
         if self.family or self.is_dirichlet or not self.axis.is_continuous:
             return True
         return not self._is_endless if self.parents else bool(self._own_total[0] < np.inf)
+
+    @property
+    def ends(self) -> tuple[Formula, ...]:
+        """Of its support, if arguments set them."""
+        law = drawn_from(self.formula) if self.formula and self.family else None
+        return law.args if law and law.op == "family" and law.value.name == "Uniform" else ()
 
     @property
     def _span(self) -> float:
@@ -73,9 +81,11 @@ class Prior:
 
     def cuts(self, axis: Axis) -> Iterator[Cut]:
         if self.formula:
-            ends = self.formula.args if self.family == "Uniform" and self.parents else ()
+            ends = self.ends if self.parents else ()
             conditions = [self.formula, *(call("<", value_of(self.axis), end) for end in ends)]
             yield from (Cut(cut) for condition in conditions for cut in cuts(condition, axis)[0] if not cut.fields)
+            yield from map(Cut, landmark_cuts(self.formula, axis))
+            yield from (Cut(number(mark)) for mark in landmarks_to_visit(self.formula) if axis is self.axis)
 
     def guesses(self, random: Generator, spots: Spots, count: int) -> Floats:
         """Draws, where those are easy; otherwise NaN."""

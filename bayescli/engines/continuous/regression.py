@@ -260,9 +260,10 @@ class Regression(Block):
         if not power or prior.is_cut or Coordinate.of(prior.axis) != (0, math.inf):
             return None
         if prior.formula and prior.family:
+            if (prior.family, power) not in (("InverseGamma", 0.5), ("Gamma", -0.5), ("Exponential", -0.5)):
+                return None
             *shape, rate = (float(Cells({}).value(one)[0]) for one in prior.formula.args)
-            is_gamma = (prior.family, power) in (("InverseGamma", 0.5), ("Gamma", -0.5), ("Exponential", -0.5))
-            return (power, shape[0] if shape else 1.0, rate) if is_gamma else None
+            return power, shape[0] if shape else 1.0, rate
         own = power_of(prior.formula, prior.axis) if prior.formula else 0.0
         return None if own is None else (power, -(own + 1) / (2 * power), 0.0)
 

@@ -16,7 +16,9 @@ from bayescli.engines.likelihoods import Likelihoods
 from bayescli.model.axes import Array, Axis
 from bayescli.model.cells import Cells
 from bayescli.model.errors import InputError
+from bayescli.model.family import drawn_from
 from bayescli.model.formula import Field, Formula, call, number
+from bayescli.model.landmarks import landmark_cuts
 from bayescli.model.problem import Evidence, Fact, Reading
 from bayescli.model.solving import cuts
 from bayescli.model.weights import Counts, Floats
@@ -90,6 +92,7 @@ class Seen:
 
     def edges(self, law: Formula) -> list[Formula]:
         """That the ends of the law's support, if it has any that move, lie beyond what was seen."""
+        law = drawn_from(law)
         has_ends = len(law.args) > 1 and (law.op == "density" or (law.op == "family" and law.value.name == "Uniform"))
         if not has_ends or not (own := self._likelihoods.with_numbers(self.fact, Cells({}), self.sample)[0]):
             return []
@@ -111,6 +114,9 @@ class Seen:
                 rows = np.unique(np.hstack([fields[field] for field in used]), axis=0)
                 if len(rows) <= _MOST_CUTS:
                     yield Cut(cut, {field: rows[:, [at]] for at, field in enumerate(used)})
+        # A peak of the product over all rows is near one of each row's.
+        first_row = {field: column[:1] for field, column in fields.items()}
+        yield from (Cut(cut, first_row) for cut in landmark_cuts(self.formula, axis) if cut.fields <= fields.keys())
 
 
 def _overflows(formula: Formula, cells: Cells) -> bool:

@@ -23,9 +23,8 @@ class Bounds:
         self._shares = {prior.axis for prior in priors if prior.is_dirichlet}
         self.each: dict[Axis, list[Bound]] = {}
         self.met: list[Seen] = []  # evidence that now holds by itself
-        for prior in (prior for prior in priors if prior.family == "Uniform" and prior.axis.is_continuous):
-            assert prior.formula is not None
-            for op, end in zip("><", prior.formula.args, strict=True):
+        for prior in (prior for prior in priors if prior.ends and prior.axis.is_continuous):
+            for op, end in zip("><", prior.ends, strict=True):
                 if end.axes:
                     self._take(call(op, value_of(prior.axis), end))
         for one in seen:

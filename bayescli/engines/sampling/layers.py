@@ -41,7 +41,7 @@ class Layer:
         self.span = slice(0)  # in the sampler's coordinates
         self._is_cut_normal = prior.is_cut and prior.family == "Normal" and bool(prior.parents)
         self._is_cut_normal &= sum(map(math.isfinite, Coordinate.of(prior.axis))) == 1
-        has_fixed_ends = not bounds and (self._is_cut_normal or not prior.is_cut) and prior.family != "Uniform"
+        has_fixed_ends = not bounds and (self._is_cut_normal or not prior.is_cut) and not prior.ends
         self._is_standardised = bool(prior.family) and has_fixed_ends and all(one.is_continuous for one in slots)
         self.is_hierarchical = self._is_standardised and bool(prior.parents)
 
@@ -63,7 +63,8 @@ class Layer:
     def _bulk(self, cells: Cells) -> tuple[Any, Any]:
         """Of the prior, on the whole line."""
         assert self.prior.formula is not None
-        coordinate, arguments = Coordinate.of(self.prior.axis), list(map(cells.value, self.prior.formula.args))
+        coordinate = Coordinate.of(self.prior.axis)
+        arguments = [cells.value(arg) for arg in self.prior.formula.args if arg.op != "family"]
         if self._is_cut_normal:
             sign, end = (1, coordinate.low) if math.isfinite(coordinate.low) else (-1, coordinate.high)
             inside = sign * (arguments[0] - end) / arguments[1]
