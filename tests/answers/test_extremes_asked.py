@@ -132,3 +132,8 @@ def test_mistakes_are_explained(bayes, model, said):
     problem = f"parameters: {{k: [1, 2]}}\nwithout_replacement: ball\nlikelihood: {{best: '{model}', {others}}}"
     result = bayes.run(problem, "best=1")
     assert (result.status, said in result.err) == (2, True), result.err
+
+
+def test_a_row_beside_a_family_gives_each_value_its_own_chance(bayes):
+    problem = "hypotheses: [a, b]\nlikelihood: {roll: {a: 'DiscreteUniform(1, 2)', b: {1: 1, 3: 3}}}"
+    assert bayes.ask(problem, "mean(roll^2)", "--exact") == "19/4"

@@ -14,11 +14,13 @@ from bayescli.engines.sampling.layers import Layer
 from bayescli.engines.sampling.metric import Metric
 from bayescli.engines.sampling.programs import Programs
 from bayescli.model.axes import Array, cell_count
+from bayescli.model.landmarks import landmarks
 from bayescli.model.method import CHAINS
 from bayescli.model.weights import Floats
 
 _STARTS, _MANY_UNKNOWNS = 8, 200
 _MOST_TRIES = 400
+_MOST_LANDMARKS = 32
 _MOST_RETREATS = 16
 _CLIFF = 1000
 _MOST_ROUNDS = 12
@@ -86,7 +88,20 @@ class Landscape:
             starts += [z] * (height > -math.inf)
             if len(starts) == (_STARTS if self._size <= _MANY_UNKNOWNS else CHAINS):
                 break
-        return starts
+        return starts + list(self._on_landmarks(max(starts, key=self.height))) if starts else []
+
+    def _on_landmarks(self, start: Floats) -> Iterator[Floats]:
+        """A KDE may have a peak far beyond its sd, which no random start would find."""
+        for layer in self._density.layers:
+            marks = landmarks(layer.prior.formula) if layer.prior.formula else np.zeros(0)
+            marks = Coordinate.of(layer.prior.axis).position(marks)
+            marks = marks[np.isfinite(marks)]
+            gaps = np.diff(marks, prepend=-np.inf, append=np.inf)
+            for mark in marks[np.argsort(-np.maximum(gaps[:-1], gaps[1:]))[:_MOST_LANDMARKS]]:
+                line = self._line(start)
+                line[layer.span] = mark
+                if self.height(z := self._coordinates_of(line)) > -math.inf:
+                    yield z
 
     def peaks(self, points: list[Floats]) -> list[Peak]:
         """The different ones that matter, the weightiest first. The metric is left fitted to that one."""

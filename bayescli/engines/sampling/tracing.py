@@ -72,8 +72,8 @@ class Traced(Symbolic, NDArrayOperatorsMixin):
         shape = np.broadcast_to(0, self.shape)[index].shape
         return self.reshape(*shape) if math.prod(shape) == self.size else Traced("index", [self], shape, index)
 
-    def reshape(self, *shape: int) -> "Traced":
-        shape, inner = np.broadcast_to(0, self.size).reshape(shape).shape, _unshaped(self)
+    def reshape(self, *sizes: Any) -> "Traced":
+        shape, inner = np.broadcast_to(0, self.size).reshape(*sizes or [()]).shape, _unshaped(self)
         return inner if shape == inner.shape else Traced("reshape", [inner], shape)
 
     def ravel(self) -> "Traced":
