@@ -1,6 +1,7 @@
 """A sample's numbers from data files, which are read as the observations of one numeric variable would be."""
 
 from collections.abc import Hashable, Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,9 +12,11 @@ from bayescli.model.errors import InputError, whole_file
 from bayescli.model.formula import ONE
 from bayescli.model.labels import Labels
 from bayescli.model.problem import Constants, DataFile, Model, Reading, Variable
-from bayescli.model.samples import Sample
 from bayescli.parse.observations import ObservationReader
 from bayescli.parse.scope import Scope
+
+if TYPE_CHECKING:
+    from bayescli.model.samples import Sample
 
 # The readers speak of observations.
 _OF_A_SAMPLE = {
@@ -32,7 +35,9 @@ class SampleFiles:
     def __init__(self) -> None:
         self._latest: dict[str, tuple[Hashable, tuple[Sample, list[str]]]] = {}
 
-    def __call__(self, name: str, files: list[DataFile], column: str, constants: Constants) -> tuple[Sample, list[str]]:
+    def __call__(
+        self, name: str, files: list[DataFile], column: str, constants: Constants
+    ) -> "tuple[Sample, list[str]]":
         where = files[0].where
         key = where and tuple((node.op, node.value) for node in where.walk())
         if name not in self._latest or self._latest[name][0] != key:
@@ -51,7 +56,9 @@ def _reworded(message: str) -> str:
     return message
 
 
-def _read(files: list[DataFile], column: str, constants: Constants) -> tuple[Sample, list[str]]:
+def _read(files: list[DataFile], column: str, constants: Constants) -> "tuple[Sample, list[str]]":
+    from bayescli.model.samples import Sample
+
     intake, notes = Intake(exact=False), list[str]()
     values, counts = [np.zeros(0)], [np.zeros(0)]
     for batch in _batches(files, column, constants, intake, notes):

@@ -8,6 +8,8 @@ from bayescli.model.axes import Domain, Geometric, Progression, number_text
 from bayescli.model.errors import InputError, quoted
 from bayescli.model.labels import Labels
 from bayescli.model.problem import Constants
+from bayescli.parse.calls import family_name
+from bayescli.parse.extremes import NOT_IN_A_PRIOR, WITH_A_FAMILY
 from bayescli.parse.formula import parse_formula
 from bayescli.parse.literals import read_literal
 from bayescli.parse.nodes import Items, Node, Scalar, as_scalar, described, refuse_repeats, repeat_error, scalar_at
@@ -34,6 +36,8 @@ def read_domain(node: Node, constants: Constants, warnings: list[str]) -> Domain
         syntax = parse_formula(node.text, node) if _CALL.fullmatch(node.text.strip()) else None
         if isinstance(syntax, Call) and syntax.name.lower() in ("linspace", "geomspace"):
             return _grid(node, syntax, constants)
+        if isinstance(syntax, Call) and syntax.name in ("Max", "Min") and not family_name(syntax):
+            raise InputError(NOT_IN_A_PRIOR, node, WITH_A_FAMILY)
     raise InputError(f"expected values, found {described(node)}", node, FORMS)
 
 

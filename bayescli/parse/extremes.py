@@ -15,6 +15,9 @@ from bayescli.parse.syntax import Call, Name, Number, Syntax
 if TYPE_CHECKING:
     from bayescli.parse.resolver import Resolver
 
+NOT_IN_A_PRIOR = "in a prior, Max and Min draw from a family, and not from an observed variable"
+WITH_A_FAMILY = "write it like Max(DiscreteUniform(1, 6), 3)"
+
 
 def is_of_a_variable(syntax: Syntax | None, scope: Scope) -> bool:
     """Whether it is written as Max(roll, n) is, with its capital."""
@@ -26,6 +29,20 @@ def is_of_a_variable(syntax: Syntax | None, scope: Scope) -> bool:
         if isinstance(first, Name)
         else is_of_a_variable(first, scope)
     )
+
+
+def refuse_as_a_number(resolver: "Resolver", syntax: Call) -> None:
+    """Taken for the function, Max(roll, 3) would quietly be the larger of one roll and 3."""
+    if syntax.name not in ("Max", "Min") or len(syntax.arguments) != 2:
+        return
+    first, n = (argument.value for argument in syntax.arguments)
+    if isinstance(n, Number) and (n.value < 2 or n.value % 1):
+        return
+    if resolver.use == "prior" and first and resolver.is_free(first):
+        raise InputError(NOT_IN_A_PRIOR, resolver.place, WITH_A_FAMILY)
+    if is_of_a_variable(syntax, resolver.scope):
+        remedy = f"make it a variable's model, or put it in pdf, cdf or sf; for numbers, write {syntax.name.lower()}"
+        raise InputError(f"{syntax.name}(...) is a distribution, and a number is needed here", resolver.place, remedy)
 
 
 def is_extreme_model(syntax: Syntax | None, scope: Scope) -> bool:
@@ -84,8 +101,7 @@ def _numeric_law(name: str, resolver: "Resolver") -> Formula:
     """With a row's outcomes as the numbers that they are."""
     scope, place = resolver.scope, resolver.place
     if resolver.use in ("prior", "constant"):
-        remedy = "here Max and Min take a family, as in Max(DiscreteUniform(1, 6), 3)"
-        raise InputError(f"{quoted(name)} is not a family", place, remedy)
+        raise InputError(NOT_IN_A_PRIOR, place, WITH_A_FAMILY)
     if (at := scope.vocabulary.names.find(name)) is None:
         remedy = f"for its kernel density estimate, write KDE({name})" if name in scope.samples else ""
         remedy = remedy or scope.vocabulary.names.advice(name, "observed variables")

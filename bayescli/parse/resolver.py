@@ -14,7 +14,7 @@ from bayescli.model.labels import Labels
 from bayescli.model.problem import Parameter
 from bayescli.parse.calls import extreme_name, family_arguments, family_name, function_arguments
 from bayescli.parse.equalities import comparison, refuse_loose_value
-from bayescli.parse.extremes import is_of_a_variable, read_extreme
+from bayescli.parse.extremes import read_extreme, refuse_as_a_number
 from bayescli.parse.folding import folded
 from bayescli.parse.formula import FormulaSyntaxError, parse_formula
 from bayescli.parse.labelled import Labelled, lone_label
@@ -260,11 +260,7 @@ class Resolver:
         return not is_known and self._variable(text) is None and not read_literal(text, self.place)
 
     def _call(self, syntax: Call) -> Formula:
-        if is_of_a_variable(syntax, self.scope):
-            remedy = (
-                f"make it a variable's model, or put it in pdf, cdf or sf; for numbers, write {syntax.name.lower()}"
-            )
-            raise InputError(f"{syntax.name}(...) is a distribution, and a number is needed here", self.place, remedy)
+        refuse_as_a_number(self, syntax)
         name, arguments = function_arguments(syntax, self.place)
         first = arguments[0]
         if name in ("pdf", "pmf", "cdf", "sf"):

@@ -108,6 +108,15 @@ def test_a_tree_and_draws(bayes):
 
 def test_max_of_numbers_is_still_the_function(bayes):
     assert bayes.ask("parameters: {a: [1, 5]}", "mean(Max(a, 2) + min(a, 2))") == pytest.approx(5)
+    problem = "parameters: {a: [0]}\nlikelihood: {x: 'Normal(a, 1)'}"
+    assert bayes.ask(problem, "mean(Max(x, 0))") == pytest.approx(stats.norm.pdf(0))
+
+
+@pytest.mark.parametrize("unknown", ["'Max(roll, 2)'", "{values: 1..2, prior: 'Max(roll, 2)'}"])
+def test_a_prior_cannot_draw_from_a_variable(bayes, unknown):
+    assert bayes.run(f"parameters: {{x: {unknown}}}\nlikelihood: {{roll: {{1: x, 2: 1}}}}").refuses(
+        "draw from a family"
+    )
 
 
 @pytest.mark.parametrize(
