@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from functools import cached_property, partial, reduce
+from functools import cached_property, lru_cache, partial, reduce
 from operator import add, and_, mul
 from typing import TYPE_CHECKING
 
@@ -37,6 +37,10 @@ class IrrationalError(InputError):
 
 def is_whole(values: Array) -> Array:
     return as_array(values % 1 == 0 if values.dtype == object else np.floor(values) == values)
+
+
+def is_one_number(values: Array) -> bool:
+    return isinstance(values, np.ndarray) and values.size == 1
 
 
 def floor(values: Array) -> Array:
@@ -270,8 +274,10 @@ class FamilyAt(Distribution):
         if self._exact or not self._family.standard:
             return None
         location, scale, arguments = self._family.standard(*self._arguments)
-        plain = self._family._replace(standard=None)
-        return location, scale, FamilyAt(plain, [np.atleast_1d(1.0 * one) for one in arguments], exact=False)
+        arrays = [np.atleast_1d(1.0 * one) for one in arguments]
+        if all(map(is_one_number, arrays)):
+            return location, scale, _standard(self._family.name, *(one.item() for one in arrays))
+        return location, scale, FamilyAt(self._family._replace(standard=None), arrays, exact=False)
 
     def draw(self, random: "Generator", shape: tuple[int, ...]) -> Array:
         usable = np.broadcast_to(self._is_usable(), shape)
@@ -308,3 +314,11 @@ class FamilyAt(Distribution):
     def _require_rational(self) -> None:
         if not self._family.is_rational:
             raise IrrationalError(f"the density of {self._family.name}")
+
+
+@lru_cache(maxsize=64)
+def _standard(name: str, *arguments: float) -> FamilyAt:
+    """The same object each time, so that what is worked out from it can be kept."""
+    from bayescli.model.families import FAMILIES
+
+    return FamilyAt(FAMILIES[name]._replace(standard=None), [np.array([one]) for one in arguments], exact=False)

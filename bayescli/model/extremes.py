@@ -4,14 +4,14 @@ The largest lies in an interval if all n are short of its top, and then any is i
 from a small chance, so no two powers are subtracted.
 """
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from bayescli.model import summing
 from bayescli.model.axes import Array, Symbolic, as_array, number_text
-from bayescli.model.distributions import Distribution, is_whole
+from bayescli.model.distributions import Distribution, is_one_number, is_whole
 from bayescli.model.rationals import floats, quotient
 from bayescli.model.special import log_one_minus
 from bayescli.model.weights import Logs, Weights
@@ -95,8 +95,11 @@ class Extreme(Distribution):
         return (lower * self._n, upper) if self._is_max else (lower, upper * self._n)
 
     def standardised(self) -> tuple[Array, Array, Distribution] | None:
-        found = self._each.standardised()
-        return found and (found[0], found[1], Extreme(found[2], self._given_n, self._is_max))
+        if (found := self._each.standardised()) is None:
+            return None
+        (location, scale, each), n = found, self._given_n
+        is_fixed = is_one_number(n) and is_one_number(each.density(np.ones(1)).data)
+        return location, scale, _kept(each, n.item(), self._is_max) if is_fixed else Extreme(each, n, self._is_max)
 
     def moments(self) -> tuple[Array, Array]:
         is_usable = self.possibility().is_positive()
@@ -147,3 +150,8 @@ class Extreme(Distribution):
             return self._each.fault()
         found = number_text(floats(self._given_n).flat[0]).replace("nan", "not a number")
         return f"the n of {'Max' if self._is_max else 'Min'}(distribution, n) is {found}, and must be a whole number"
+
+
+@lru_cache(maxsize=64)  # an integral over a location and a scale asks for the same moments at every step
+def _kept(each: Distribution, n: float, is_max: bool) -> Extreme:
+    return Extreme(each, np.array([n]), is_max)
