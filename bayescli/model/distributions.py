@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from functools import cached_property, partial, reduce
+from functools import cached_property, lru_cache, partial, reduce
 from operator import add, and_, mul
 from typing import TYPE_CHECKING
 
@@ -39,6 +39,10 @@ def is_whole(values: Array) -> Array:
     return as_array(values % 1 == 0 if values.dtype == object else np.floor(values) == values)
 
 
+def is_one_number(values: Array) -> bool:
+    return isinstance(values, np.ndarray) and values.size == 1
+
+
 def floor(values: Array) -> Array:
     return rationals.from_whole(np.floor(floats(values))) if values.dtype == object else np.floor(values)
 
@@ -63,6 +67,22 @@ class Distribution(ABC):
 
     @abstractmethod
     def draw(self, random: "Generator", shape: tuple[int, ...]) -> Array: ...
+
+    def tail(self, x: Array, upper: bool) -> Weights:
+        """P(X > x), or P(X <= x)."""
+        return self.between(x, np.array([np.inf]), "()") if upper else self.between(np.array([-np.inf]), x, "(]")
+
+    def tail_powers(self) -> tuple[Array, Array]:
+        """The lower and the upper tail fall as 1 / |x|^power. It is infinite for one that falls faster than any."""
+        return np.array([np.inf]), np.array([np.inf])
+
+    def standardised(self) -> "tuple[Array, Array, Distribution] | None":
+        """A location and a scale, and what it is without them, if it has any."""
+        return None
+
+    def collapse(self) -> tuple[Array, Array] | None:
+        """If a scale of 0 makes it a single point at some cells: at which, and the point."""
+        return None
 
     def possibility(self) -> Weights:
         """1 where something can be observed, 0 where nothing can, and undefined where the arguments are invalid."""
@@ -184,7 +204,6 @@ class FamilyAt(Distribution):
         return self._checked(Logs(reduce(add, sums)), self._supports(x, counts), counts)
 
     def tail(self, x: Array, upper: bool) -> Weights:
-        """P(X > x), or P(X <= x)."""
         low, high = self.bounds()
         x = floor(x) if self.is_discrete else x
         is_below, is_above = x < low if self.is_discrete else x <= low, x >= high
@@ -244,6 +263,22 @@ class FamilyAt(Distribution):
     def bulk(self) -> tuple[Array, Array]:
         return self._family.bulk(*self._arguments) if self._family.bulk else super().bulk()
 
+    def cuts(self) -> list[Array]:
+        return list(self._family.landmarks()[:, None]) if self._family.landmarks else []
+
+    def tail_powers(self) -> tuple[Array, Array]:
+        lower, upper = self._family.powers(*self._arguments) if self._family.powers else super().tail_powers()
+        return np.atleast_1d(lower), np.atleast_1d(upper)
+
+    def standardised(self) -> tuple[Array, Array, Distribution] | None:
+        if self._exact or not self._family.standard:
+            return None
+        location, scale, arguments = self._family.standard(*self._arguments)
+        arrays = [np.atleast_1d(1.0 * one) for one in arguments]
+        if all(map(is_one_number, arrays)):
+            return location, scale, _standard(self._family.name, *(one.item() for one in arrays))
+        return location, scale, FamilyAt(self._family._replace(standard=None), arrays, exact=False)
+
     def draw(self, random: "Generator", shape: tuple[int, ...]) -> Array:
         usable = np.broadcast_to(self._is_usable(), shape)
         plain = (value.yes.plain() if isinstance(value, Chance) else value for value in self._arguments)
@@ -257,7 +292,6 @@ class FamilyAt(Distribution):
         return draws
 
     def collapse(self) -> tuple[Array, Array] | None:
-        """If a scale of 0 makes it a single point at some cells: at which, and the point."""
         if self._family.collapse is None:
             return None
         scale, point = self._family.collapse(*self._arguments)
@@ -280,3 +314,11 @@ class FamilyAt(Distribution):
     def _require_rational(self) -> None:
         if not self._family.is_rational:
             raise IrrationalError(f"the density of {self._family.name}")
+
+
+@lru_cache(maxsize=64)
+def _standard(name: str, *arguments: float) -> FamilyAt:
+    """The same object each time, so that what is worked out from it can be kept."""
+    from bayescli.model.families import FAMILIES
+
+    return FamilyAt(FAMILIES[name]._replace(standard=None), [np.array([one]) for one in arguments], exact=False)
