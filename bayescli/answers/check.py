@@ -3,12 +3,13 @@
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, NoReturn
 
 from bayescli.answers.expectations import Verdict
 from bayescli.answers.feed import Feed
 from bayescli.answers.run import Run
 from bayescli.answers.workers import Spread, Workers
+from bayescli.data.samples import SampleFiles
 from bayescli.data.sources import SourceOptions
 from bayescli.engines.choice import engine_for
 from bayescli.model.errors import InputError, Source, UnconvergedError, unexpected, whole_file
@@ -83,13 +84,24 @@ def _check_each(checking: Checking, sources: Sequence[Source | Result]) -> list[
     return [source if isinstance(source, Result) else _check(source, checking) for source in sources]
 
 
+class _NotHereError(Exception):
+    """A sample's file is on another machine."""
+
+
+def _not_here(*_: object) -> NoReturn:
+    raise _NotHereError
+
+
 def _check(source: Source, checking: Checking) -> Result | None:
     path = source.name
     try:
-        problem = read_problem(source, checking.overrides, is_checked=True)
+        read_column = _not_here if checking.is_far_away else SampleFiles()
+        problem = read_problem(source, checking.overrides, is_checked=True, read_column=read_column)
         if checking.is_far_away and any(isinstance(one, DataFile) for one in problem.observations):
             return None
         return _result(path, problem, checking)
+    except _NotHereError:
+        return None
     except InputError as error:
         error.place = error.place or whole_file(path)
         return Result(path, error=error)

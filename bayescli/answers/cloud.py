@@ -22,6 +22,7 @@ from bayescli.model.axes import Array, Axis, in_order
 from bayescli.model.cells import Cells
 from bayescli.model.distributions import Distribution, FamilyAt
 from bayescli.model.families import FAMILIES
+from bayescli.model.family import drawn_from
 from bayescli.model.formula import Field, Formula
 from bayescli.model.weights import Floats, Logs, Mask
 
@@ -124,7 +125,8 @@ class Cloud:
             return np.full(count_of(fields), self.is_simulated)
         cells = cells_at(taken(self._spots, [self.log_weights.argmax()])).with_fields(fields)
         noise = np.ravel(self._engine.likelihoods.laws.at(law, cells, predicts=True).bulk()[1])
-        return np.asarray((noise < widths / 8) | (law.value.name == "Uniform"))
+        has_edges = (each := drawn_from(law)).op == "family" and each.value.name == "Uniform"
+        return np.asarray((noise < widths / 8) | has_edges)
 
     def reduced(self, degree: int) -> "Cloud | None":
         """A few points for smooth functions, which are nearly polynomials of that degree."""

@@ -15,6 +15,7 @@ from bayescli.engines.enumeration import Enumeration
 from bayescli.model import limits
 from bayescli.model.errors import InputError, Source
 from bayescli.model.problem import Evidence, Fact, Observation, Problem
+from bayescli.model.samples import Sample
 from bayescli.parse.nodes import typed
 from bayescli.parse.problem import read_problem
 
@@ -42,17 +43,26 @@ class Counting:
             return None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """It travels as the problem's text, which each worker reads once."""
+        """It travels as the problem's text and samples, which each worker reads once."""
         overrides = tuple((name, value.text) for name, value in self._problem.overrides.items())
-        return _rebuilt, (self._problem.source, overrides, self._options, self._entry, self._keeps_rows)
+        samples = tuple(self._problem.model.samples.items())
+        return _rebuilt, (self._problem.source, overrides, samples, self._options, self._entry, self._keeps_rows)
 
 
 @lru_cache(maxsize=2)
 def _rebuilt(
-    source: Source, texts: tuple[tuple[str, str], ...], options: SourceOptions, entry: int | None, keeps_rows: bool
+    source: Source,
+    texts: tuple[tuple[str, str], ...],
+    samples: tuple[tuple[str, Sample], ...],
+    options: SourceOptions,
+    entry: int | None,
+    keeps_rows: bool,
 ) -> Counting:
     overrides = {name: typed(text, "--set") for name, text in texts}
-    return Counting(read_problem(source, overrides, options.skip_invalid, options.by), options, entry, keeps_rows)
+    problem = read_problem(
+        source, overrides, options.skip_invalid, options.by, read_column=lambda name, *_: (dict(samples)[name], [])
+    )
+    return Counting(problem, options, entry, keeps_rows)
 
 
 class _Tools:

@@ -21,7 +21,6 @@ from bayescli.engines.laws import is_discrete
 from bayescli.engines.posterior import Posterior
 from bayescli.model.distributions import Distribution
 from bayescli.model.errors import InputError, UntrustedError, quoted
-from bayescli.model.family import drawn_from
 from bayescli.model.formula import Field, Formula, field, number, table, value_of
 from bayescli.model.problem import YES, Variable
 from bayescli.model.queries import Query
@@ -41,11 +40,6 @@ _WORTH_REDUCING = 500_000  # rows times points
 
 def column_names(variable: Variable) -> Sequence[str]:
     return variable.outcomes.names if variable.outcomes and not variable.is_bernoulli else STATISTICS
-
-
-def _has_edges(law: Formula) -> bool:
-    each = drawn_from(law)
-    return each.op == "family" and each.value.name == "Uniform"
 
 
 class Forecast:
@@ -101,9 +95,7 @@ class Forecast:
 
     def _mend(self, cloud: Cloud, columns: Floats, fields: Fields) -> None:
         """Noise that is narrow beside the parameters' doubt falls between the points, so its rows are integrated."""
-        is_rough = np.full(count_of(fields), cloud.is_simulated)
-        if cloud.form is None and self._law.op == "family" and any(axis.is_continuous for axis in self._law.axes):
-            is_rough |= (cloud.noise(fields) < (columns[3] - columns[2]) / 8) | _has_edges(self._law)
+        is_rough = cloud.is_rough(fields, columns[3] - columns[2])
         rows, subject = np.flatnonzero(is_rough), field(self._variable.name)
         self._integrals_left -= len(rows)
         if self._integrals_left < 0 and len(rows):

@@ -17,13 +17,13 @@ from bayescli.engines.enumeration import Enumeration
 from bayescli.engines.factors import Factor, first_peak
 from bayescli.engines.laws import is_discrete
 from bayescli.engines.posterior import Posterior
-from bayescli.engines.quadrature import LEVELS
 from bayescli.engines.unknowns import fixed
 from bayescli.model.axes import Array, Axis, TooLargeError
 from bayescli.model.cells import Cells
 from bayescli.model.distributions import IrrationalError
 from bayescli.model.errors import InputError, UntrustedError, quoted
 from bayescli.model.formula import COMPARISONS, Field, Formula, call, number, value_of
+from bayescli.model.quadrature import LEVELS
 from bayescli.model.queries import Query
 from bayescli.model.rationals import floats, quotient
 from bayescli.model.weights import Weights

@@ -39,7 +39,7 @@ class _Shrinker:
         if (
             len(axes) < 2
             or part.fields
-            or part.op == "family"
+            or part.op in ("family", "row")
             or cell_count(axes) > _LARGEST_PART >> 8 * self.network.exact
         ):
             return part

@@ -10,6 +10,7 @@ from bayescli.api.loading import read_settings, refuse_unused
 from bayescli.cli.progress import reading_progress
 from bayescli.cli.talk import csv_output, page, tell, warn
 from bayescli.data.recording import recording, refuse_unrecorded
+from bayescli.data.samples import SampleFiles
 from bayescli.data.sources import SourceOptions
 from bayescli.model.errors import InputError, whole_file
 from bayescli.model.problem import Problem
@@ -34,7 +35,9 @@ def compare_models(
             "a comparison needs two problem files or more", None, "for one, ask `bayes run` for waic or loo"
         )
     overrides = read_settings(settings)
-    problems = [read_problem(read_source(path), overrides, options.skip_invalid) for path in paths]
+    problems = [
+        read_problem(read_source(path), overrides, options.skip_invalid, read_column=SampleFiles()) for path in paths
+    ]
     refuse_unused(overrides, (name for problem in problems for name in problem.model.constants))
     if plot is not None:
         from bayescli.answers.pictures.comparison import comparison_picture

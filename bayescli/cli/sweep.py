@@ -9,6 +9,7 @@ from bayescli.api.loading import read_settings, refuse_unused
 from bayescli.cli.exits import NOT_TRUSTED
 from bayescli.cli.progress import progress
 from bayescli.cli.talk import csv_output, page, say, tell, warn
+from bayescli.data.samples import SampleFiles
 from bayescli.data.sources import SourceOptions, observation_reader
 from bayescli.model.errors import InputError, listed, quoted
 from bayescli.model.labels import Labels
@@ -34,7 +35,7 @@ def sweep_problem(
 ) -> int:
     """The options' arguments hold the sweeps among the observations."""
     overrides = read_settings(settings)
-    variants = Variants(read_source(path), overrides, queries, options.skip_invalid)
+    variants = Variants(read_source(path), overrides, queries, options.skip_invalid, SampleFiles())
     constants, warnings = variants.constants({}), list[str]()
     named, observations = _told_apart(options.arguments, constants, overrides)
     sweeps = _read_sweeps(named, constants, warnings)

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bayescli.engines.blends import as_blend
-from bayescli.engines.quadrature import LEVELS
 from bayescli.model.axes import Array
 from bayescli.model.cells import Cells
 from bayescli.model.distributions import ROUNDING, Distribution, IrrationalError
@@ -18,7 +17,7 @@ from bayescli.model.errors import InputError, UntrustedError, quoted
 from bayescli.model.finite import Finite
 from bayescli.model.formula import Formula
 from bayescli.model.landmarks import landmark_cuts
-from bayescli.model.quadrature import edges, node_count, nodes
+from bayescli.model.quadrature import LEVELS, edges, node_count, nodes
 from bayescli.model.rationals import floats
 from bayescli.model.solving import cuts
 from bayescli.model.threads import BLOCK

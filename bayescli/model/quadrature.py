@@ -13,6 +13,8 @@ from bayescli.model.axes import Array
 from bayescli.model.distributions import ROUNDING
 from bayescli.model.special import log_logistic
 
+LEVELS = range(7)
+
 
 def edges(low: Array, high: Array, cuts: Sequence[Array]) -> Array:
     """[edge, …]: both ends, with the cuts in order between them."""

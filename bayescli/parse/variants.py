@@ -9,6 +9,7 @@ from bayescli.model.errors import InputError, Source
 from bayescli.model.labels import fold
 from bayescli.model.problem import Constants, Problem
 from bayescli.model.queries import Query
+from bayescli.model.samples import ColumnReader
 from bayescli.parse.nodes import Items, Node, Pairs, Scalar, is_empty, typed
 from bayescli.parse.numbers import read_constants
 from bayescli.parse.parameters import read_hypotheses
@@ -23,7 +24,15 @@ _PRIORS_OR_UNUSED = ("constants", "hypotheses", "priors", "title", "description"
 
 
 class Variants:
-    def __init__(self, source: Source, overrides: Overrides, queries: Sequence[str], skip_invalid: bool) -> None:
+    def __init__(
+        self,
+        source: Source,
+        overrides: Overrides,
+        queries: Sequence[str],
+        skip_invalid: bool,
+        read_column: ColumnReader,
+    ) -> None:
+        self._read_column = read_column
         self._source = source
         self._overrides = overrides
         self._queries = [typed(query, "--query") for query in queries]
@@ -37,7 +46,9 @@ class Variants:
 
     def problem(self, point: Overrides) -> tuple[Problem, list[Query]]:
         """With all its queries."""
-        problem = read_problem(self._source, {**self._overrides, **point}, self._skip_invalid)
+        problem = read_problem(
+            self._source, {**self._overrides, **point}, self._skip_invalid, read_column=self._read_column
+        )
         scope = Scope.of(problem.model)
         return problem, [*problem.queries, *(read_query(query, scope) for query in self._queries)]
 

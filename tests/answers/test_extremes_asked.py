@@ -146,3 +146,9 @@ def test_mistakes_are_explained(bayes, model, said):
 def test_a_row_beside_a_family_gives_each_value_its_own_chance(bayes):
     problem = "hypotheses: [a, b]\nlikelihood: {roll: {a: 'DiscreteUniform(1, 2)', b: {1: 1, 3: 3}}}"
     assert bayes.ask(problem, "mean(roll^2)", "--exact") == "19/4"
+
+
+def test_a_row_of_two_parameters_in_a_query(bayes):
+    problem = "parameters: {a: 1..3, b: 1..3}\nlikelihood: {roll: {1: a, 2: b}}"
+    expected = np.mean([(a / (a + b)) ** 2 > 0.3 for a in (1, 2, 3) for b in (1, 2, 3)])
+    assert bayes.ask(problem, "P(pmf(Max(roll, 2), 1) > 0.3)") == pytest.approx(expected)

@@ -182,3 +182,16 @@ def test_a_sweep_notices_a_changed_sample(bayes):
     assert [float(row.split(",")[rows[0].split(",").index("mean(m)")]) for row in rows[1:]] == pytest.approx(
         [one[1] / one.sum() for one in weights]
     )
+
+
+def test_check_compare_and_sweep_read_a_samples_file(bayes):
+    bayes.write(f"item,prices\n{ROWS}", "p.csv")
+    problem = "constants: {most: 99}\n" + FILED % "p.csv, where: prices < most"
+    path = bayes.write(problem + f"expect: {{mean(price): {np.mean(PRICES)}}}")
+    assert "1 passed" in bayes("check", path).out
+    rows = [row.split(",") for row in bayes("sweep", path, "most=25,99", "--format", "csv").out.splitlines()]
+    means = [float(row[rows[0].index("mean(price)")]) for row in rows[1:]]
+    assert means == pytest.approx([np.mean(PRICES[:3]), np.mean(PRICES)])
+    paths = [bayes.write(problem + SEEN, name) for name in ("a.yaml", "b.yaml")]
+    evidence = np.log(ORACLE.integrate_gaussian(33, 36))
+    assert f"{evidence:.2f}" in bayes("compare", *paths).out

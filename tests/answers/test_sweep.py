@@ -9,6 +9,7 @@ from scipy import stats
 
 from bayescli.answers.sweep import sweeping
 from bayescli.data import files
+from bayescli.data.samples import SampleFiles
 from bayescli.engines.likelihoods import Likelihoods
 from bayescli.model.errors import Source
 from bayescli.parse.variants import Variants
@@ -139,7 +140,10 @@ def test_any_query_has_each_points_own_prior(column, query, expected):
     [("description: the prevalence", True), ("later: {a: [2 * prevalence]}", False), ("later: prevalence2", True)],
 )
 def test_priors_go_together_only_if_no_other_key_names_the_constant(more, is_safe):
-    assert Variants(Source("p.yaml", TEST + more), {}, [], False).reach_only_priors(["prevalence"]) is is_safe
+    assert (
+        Variants(Source("p.yaml", TEST + more), {}, [], False, SampleFiles()).reach_only_priors(["prevalence"])
+        is is_safe
+    )
 
 
 def test_a_constant_may_reach_the_likelihood_through_another(column):

@@ -107,6 +107,18 @@ def test_a_cluster_gives_the_same_bytes_even_if_a_worker_is_killed(bayes, cluste
         assert (process.returncode, out.decode(), err.decode()) == bayes(*command, "--jobs", 1)
 
 
+def test_a_cluster_needs_no_samples_file(bayes, cluster):
+    cluster.workers(1)
+    write_parts(bayes, 3, 4000)
+    bayes.write("e\n-1\n0\n3\n", "e.csv")
+    problem = "samples: {e: {file: e.csv}}\nparameters: {m: [0, 0.01]}\nlikelihood: {y: 'pdf(KDE(e), y - m)'}\n"
+    paths = [bayes.write(problem + "expect: {mean(m): 0.005}", f"{name}.yaml") for name in "abc"]
+    for command in (["run", paths[0], "--data", "part*", "--format", "json"], ["check", *paths]):
+        with start(*command, "--cluster", cluster.address) as process:
+            out, err = process.communicate()
+        assert (process.returncode, out.decode(), b"cluster failed" in err) == (0, bayes(*command).out, False)
+
+
 def test_with_its_last_worker_gone_the_rest_is_done_here(bayes, cluster):
     workers = cluster.workers(1)
     rows = write_parts(bayes, 12, 4000)

@@ -17,7 +17,7 @@ from bayescli.engines.continuous.lines import Values
 from bayescli.engines.continuous.marginals import Closed, Marginal, Number, closed_together
 from bayescli.engines.continuous.nesting import Dimension, Nest, Nodes
 from bayescli.engines.continuous.priors import Prior
-from bayescli.engines.continuous.simplex import broken_stick
+from bayescli.engines.continuous.simplex import broken_stick, unnormalised
 from bayescli.engines.continuous.terms import Seen
 from bayescli.engines.unknowns import fixed
 from bayescli.model import rationals
@@ -119,6 +119,8 @@ class Shares(_Conjugate):
         """Each share that is used takes a beta's part of what those before it have left."""
         used = [axis for axis in self.axes if any(axis in formula.axes for formula in formulas)]
         sizes = [self._after[self.axes.index(axis)] for axis in used]
+        if len(used) > 2 and (apart := unnormalised(dict(zip(used, map(number, sizes), strict=True)), formulas)):
+            return apart
         sizes += [sum(self._after) - sum(sizes)] * (len(used) < len(self._after))
         laws, values = broken_stick(used, [number(size) for size in sizes], len(used))
         return Unfolded([fixed(formula, values, {}) for formula in formulas], laws)
