@@ -194,3 +194,25 @@ def test_the_option_is_a_covariate(bayes):
         "options: {price"
         in bayes.run(problem.replace("{price: 5..12}", "5..12").replace("(price -", "(option -"), "price=1,sales=9").err
     )
+
+
+@pytest.mark.parametrize("values", ["", ", values: 'linspace(10, 50, 81)'"])
+def test_a_jump_that_moves_with_an_unknown(bayes, values):
+    problem = f"""\
+parameters: {{price: {{prior: 'Normal(26, 3)'{values}}}}}
+likelihood: {{miss: 'Normal(4, 5)'}}
+decision: {{options: {{bid: 20..26 step 0.25}}, utility: price * (bid <= price) * (miss < 0 or miss > price - bid)}}
+"""
+    prices, miss, prior = np.linspace(10, 50, 81), stats.norm(4, 5), stats.norm(26, 3)
+
+    def utility(bid):
+        def gain(price):
+            return prior.pdf(price) * price * (miss.cdf(0) + miss.sf(price - bid))
+
+        on_grid = gain(prices[prices >= bid]).sum() / prior.pdf(prices).sum()
+        return on_grid if values else integrate.quad(gain, bid, 70)[0]
+
+    options = bayes.result(problem)["options"]
+    best = sorted(np.arange(20, 26.1, 0.25), key=utility, reverse=True)
+    assert options[0]["option"] == best[0]
+    assert [one["utility"] for one in options] == pytest.approx([utility(one["option"]) for one in options], rel=1e-7)

@@ -1,7 +1,7 @@
 """Times `bayes` beside other ways of doing the same jobs: `python3 -m tests.benchmarks [WORD...]`.
 
 It installs the checkout and the peers in an environment of their own, and runs the jobs whose names hold a WORD.
-The words `cluster` and `accuracy` print tables of their own.
+The words `cluster` and `accuracy` print tables of their own, and so does `pairings`, which runs only if named.
 Each figure is the median of whole processes, run in turn with the other side's. Nothing else should be running.
 """
 
@@ -93,9 +93,9 @@ def main(words):
         if not words or "cluster" in words:
             prepare(Path(folder), " ".join(cluster.JOBS.values()))
             print(*cluster.table(ENVIRONMENT / "bin", Path(folder), measure), sep="\n")
-    if not words or "accuracy" in words:
+    for name in sorted({"accuracy", "pairings"}.intersection(words or ["accuracy"])):
         print(flush=True)
-        subprocess.run([ENVIRONMENT / "bin/python", "-m", "tests.benchmarks.accuracy"], cwd=ROOT, check=True)
+        subprocess.run([ENVIRONMENT / "bin/python", "-m", f"tests.benchmarks.{name}"], cwd=ROOT, check=True)
 
 
 main(sys.argv[1:])

@@ -8,8 +8,8 @@ from functools import cached_property, reduce
 import numpy as np
 from numpy.random import Generator, default_rng
 
-from bayescli.answers.continuous.plan import Plan, crowded_ends
 from bayescli.answers.continuous.normal_scores import masses_by_scores
+from bayescli.answers.continuous.plan import Plan, crowded_ends
 from bayescli.answers.points import NOTHING, Points, UndefinedError, impossible_condition, truth
 from bayescli.answers.shrinking import without_extremes
 from bayescli.answers.unseen import Need, Unseen
