@@ -3,23 +3,17 @@
 import gzip
 import json
 import shlex
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special, stats
 
 
 class Engine(NamedTuple):
     """A model of `y` at `x`, in one unknown. Its prior has the constant `k`, which is 2."""
 
-    method: str
     text: str
     unknown: str
-    points: np.ndarray  # its values, or so many that a sum over them is the integral
-    prior: np.ndarray
-    law: Callable
     options: str = ""
 
     def fields(self, is_grouped):
@@ -31,52 +25,14 @@ _TABLE = """\
 hypotheses: {low: 1, high: k}
 likelihood: {y: {low: {0: 3/4, 1: 1/4}, high: {0: 2/5, 1: 3/5}}}"""
 _LOGISTIC = "parameters: {u: {prior: 'Normal(0, k)'%s}}\nlikelihood: {y: Bernoulli(logistic(u * x))}"
-_LINE = np.linspace(-12, 12, 4801)
-_GRID = np.linspace(-4, 4, 161)
-_UNIT = np.linspace(0, 1, 4001)
-
-
-def _table(options):
-    return Engine(
-        "enumeration",
-        _TABLE,
-        "hypothesis == high",
-        np.arange(2),
-        np.array([1, 2]),
-        lambda u, x: stats.bernoulli(np.where(u, 3 / 5, 1 / 4) + 0 * x),
-        options,
-    )
-
-
-def _logistic(method, values, points, options=""):
-    def law(u, x):
-        return stats.bernoulli(special.expit(u * x))
-
-    return Engine(method, _LOGISTIC % values, "u", points, stats.norm(0, 2).pdf(points), law, options)
-
-
 ENGINES = {
-    "table": _table(""),
-    "fractions": _table("--exact"),
-    "grid": _logistic("enumeration", ", values: 'linspace(-4, 4, 161)'", _GRID),
-    "closed": Engine(
-        "closed form",
-        "parameters: {u: 'Beta(k, 3)'}\nlikelihood: {y: Bernoulli(u)}",
-        "u",
-        _UNIT,
-        stats.beta(2, 3).pdf(_UNIT),
-        lambda u, x: stats.bernoulli(u + 0 * x),
-    ),
-    "regression": Engine(
-        "linear regression",
-        "parameters: {u: 'Normal(0, k)'}\nlikelihood: {y: 'Normal(u * x, 1)'}",
-        "u",
-        _LINE,
-        stats.norm(0, 2).pdf(_LINE),
-        lambda u, x: stats.norm(u * x, 1),
-    ),
-    "quadrature": _logistic("quadrature", "", _LINE),
-    "mcmc": _logistic("mcmc", "", _LINE, "--method mcmc"),
+    "table": Engine(_TABLE, "hypothesis == high"),
+    "fractions": Engine(_TABLE, "hypothesis == high", "--exact"),
+    "grid": Engine(_LOGISTIC % ", values: 'linspace(-4, 4, 161)'", "u"),
+    "closed": Engine("parameters: {u: 'Beta(k, 3)'}\nlikelihood: {y: Bernoulli(u)}", "u"),
+    "regression": Engine("parameters: {u: 'Normal(0, k)'}\nlikelihood: {y: 'Normal(u * x, 1)'}", "u"),
+    "quadrature": Engine(_LOGISTIC % "", "u"),
+    "mcmc": Engine(_LOGISTIC % "", "u", "--method mcmc"),
 }
 
 # What each adds to a command line. The first two are in the problem file.
@@ -133,11 +89,11 @@ class Pairing(NamedTuple):
 
 def rows(count, seed, groups=1):
     random = np.random.default_rng(seed)
-    x = random.uniform(0.2, 2, count).round(4)
-    return {"g": random.integers(groups, size=count), "x": x, "y": random.binomial(1, special.expit(0.4 * x))}
+    x = random.uniform(0.2, 2, count).round(6)
+    return {"g": random.integers(groups, size=count), "x": x, "y": random.binomial(1, 1 / (1 + np.exp(-0.4 * x)))}
 
 
-def write_inputs(folder: Path, columns, expected=lambda engine: "'> 0'"):
+def write_inputs(folder: Path, columns, expected=lambda name: "'> 0'"):
     import openpyxl
     import pyarrow
     import pyarrow.parquet
@@ -162,7 +118,7 @@ def write_inputs(folder: Path, columns, expected=lambda engine: "'> 0'"):
             line = ",".join(f"{field}={{}}" for field in fields) + "\n"
             (folder / f"{fields}.txt").write_text("".join(map(line.format, *used.values())))
         query = f"'mean(100 + ({engine.unknown}))'"  # so that no other number in the output is near its answer
-        asked = f"queries: [{query}]\nexpect: {{{query}: {expected(engine)}}}\n"
+        asked = f"queries: [{query}]\nexpect: {{{query}: {expected(name)}}}\n"
         for kind, observations in own.items():
             for prefix, k in (("", 2), ("other-", 5)):
                 problem = f"constants: {{k: {k}}}\n{engine.text}\n{asked}{observations}"

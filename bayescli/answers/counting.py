@@ -5,9 +5,10 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from bayescli.data.blocks import Block
+from bayescli.data.file_source import BlockCount
 from bayescli.data.intake import Intake
 from bayescli.data.reader import BlockReader
-from bayescli.data.sources import BlockCount, SourceOptions, file_entry, observation_reader
+from bayescli.data.sources import SourceOptions, file_entry, observation_reader
 from bayescli.data.tally import Tally, tallies_of
 from bayescli.engines.choice import engine_for
 from bayescli.engines.condensing import condensed

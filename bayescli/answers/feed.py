@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any, Self
 from bayescli.answers.ledger import Ledgers
 from bayescli.answers.report import Inputs
 from bayescli.answers.workers import Spread, Workers
-from bayescli.data.sources import BlockCount, SourceOptions, Sources, Tell
+from bayescli.data.sources import SourceOptions, Sources, Tell
 from bayescli.data.tally import Arrival
 from bayescli.model.problem import Problem
 
 if TYPE_CHECKING:
     from bayescli.answers.keeping import Keeper
     from bayescli.data.blocks import Block
+    from bayescli.data.file_source import BlockCount
 
 
 class Feed:
@@ -91,7 +92,7 @@ class Feed:
             warnings.append(f"there is no state {self._options.state} yet")
         return warnings
 
-    def _count(self, entry: int | None, blocks: Iterator["Block"]) -> Iterator[tuple["Block", BlockCount | None]]:
+    def _count(self, entry: int | None, blocks: Iterator["Block"]) -> Iterator[tuple["Block", "BlockCount | None"]]:
         from bayescli.answers.counting import Counting
 
         return self._workers.in_order(Counting(self._problem, self._options, entry, self._ledgers.keeps_rows), blocks)

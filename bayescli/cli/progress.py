@@ -19,7 +19,7 @@ _EVERY_SECONDS = 0.25
 def reading_progress(sources: Sources, engine: Enumeration) -> contextlib.AbstractContextManager[None]:
     def describe() -> str:
         read = f"{counted(sources.observations, 'observation')} read" if sources.observations else "working"
-        return ", ".join(filter(None, [read, sources.position, engine.status]))
+        return ", ".join(filter(None, [read, sources.cursor.position, engine.status]))
 
     return contextlib.nullcontext() if sources.is_typed else progress(describe)
 

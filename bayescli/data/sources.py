@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bayescli.data import stdin
 from bayescli.data.batch import Batch
+from bayescli.data.cursor import Cursor
 from bayescli.data.intake import Intake
-from bayescli.data.tally import Arrival, Counted, Tallies
+from bayescli.data.tally import Arrival, Counted
 from bayescli.model.errors import InputError, listed, whole_file
 from bayescli.model.method import ANY_METHOD, Method
 from bayescli.model.problem import DataFile, Evidence, Observation, Problem
@@ -20,6 +21,7 @@ from bayescli.parse.scope import Scope
 
 if TYPE_CHECKING:
     from bayescli.data.blocks import Block
+    from bayescli.data.file_source import BlockCount
     from bayescli.data.reader import BlockReader
 
 Tell = Callable[[str | InputError], None]
@@ -51,13 +53,8 @@ class SourceOptions(NamedTuple):
         return self._replace(asked_about=self.asked_about | names)
 
 
-class BlockCount(NamedTuple):
-    intake: Intake
-    tallies: Tallies
-
-
 # Takes the position of a data file among the problem's observations, and its blocks.
-Count = Callable[[int | None, Iterator["Block"]], Iterator[tuple["Block", BlockCount | None]]]
+Count = Callable[[int | None, Iterator["Block"]], Iterator[tuple["Block", "BlockCount | None"]]]
 
 
 def observation_reader(problem: Problem, options: SourceOptions) -> ObservationReader:
@@ -77,8 +74,9 @@ class Sources:
         self._problem = problem
         self._options = options
         self._tell = tell
-        self._is_stopped = is_stopped
-        self._intake = Intake(options.exact, options.by)
+        self.cursor = Cursor(is_stopped)
+        self._new_intake = partial(Intake, options.exact, options.by)
+        self._intake = self._new_intake()
         self._arguments = [typed(text, f"observation {at}") for at, text in enumerate(options.arguments, 1)]
         self._piped: Iterator[Block | None] | None = None
         self._readers: list[BlockReader] = []
@@ -87,12 +85,9 @@ class Sources:
         self._dash: int | None = None
         self._keeps_all = True
         self.paths: list[str] = []  # those of --data
-        self.used_paths: set[str] = set()  # those of them that have given an observation
         self.names: list[str] = []
         self.brings_more = False  # than the problem and the state hold
         self.is_typed = False
-        self.is_live = False  # reading what cannot be read again
-        self.position = ""
 
     def open(self) -> None:
         """This may wait, to see whether a pipe brings anything."""
@@ -169,7 +164,7 @@ class Sources:
         steps_before = intake.steps
         if self.paths:
             yield from self._files(None, self.paths, count, first_steps)
-            if self._is_stopped():
+            if self.cursor.is_stopped():
                 return
         if self._options.table is not None:
             from bayescli.data.parquet import memory_blocks
@@ -181,7 +176,7 @@ class Sources:
             yield intake.listing(read_before, before)
         if self._piped:
             yield from self._from_stdin(self._piped)
-        if self._is_stopped():
+        if self.cursor.is_stopped():
             return
         if after:
             yield intake.listing(read_after, after)
@@ -228,62 +223,18 @@ class Sources:
                 yield self._intake.listing(entries, [problem.observation_places[at] for at in positions])
 
     def _files(self, entry: int | None, paths: list[str], count: Count | None, first_steps: int) -> Iterator[Arrival]:
-        from bayescli.data.files import file_blocks
+        from bayescli.data.file_source import FileSource
 
-        intake, reader = self._intake, self._block_reader(entry, names_steps=count is None)
-        self._readers.append(reader)
-        blocks = (
-            self._data_blocks(reader)
-            if entry is None
-            else (block for path in paths for block in file_blocks(path, reader.wanted))
+        source = FileSource(
+            paths, entry is None, partial(self._block_reader, entry), self._new_intake, count and partial(count, entry)
         )
-        counts_before, numbers = intake.counts.copy(), {path: at for at, path in enumerate(paths, 1)}
-        is_counted = count and all(map(os.path.isfile, paths))  # what a pipe brought could not be read again
-        results = count(entry, filter(None, blocks)) if count and is_counted else ((block, None) for block in blocks)
-        for block, result in results:
-            if block is None:
-                yield None
-                continue
-            self.position = f"{block.share:.0%} of {block.name}" if block.share else block.name
-            self.position += f", file {numbers[block.name]:,} of {len(paths):,}" * (len(paths) > 1)
-            steps_before = intake.steps
-            # What a block newly shows of the notation can be judged only after the blocks before it.
-            if (
-                result is None
-                or not intake.knows_signs_of(result.intake)
-                or 0 < result.intake.steps <= first_steps + self._resumed_steps - intake.steps
-            ):
-                yield from reader.batches(block, intake)
-            else:
-                intake.add(result.intake)
-                yield Counted(result.tallies, partial(self._reread, entry, block.name, block.first_line))
-            if entry is None and intake.steps > steps_before:
-                self.used_paths.add(block.name)
-        self.position = ""
-        if reader.wanted.file.where:
+        self._readers.append(source.reader)
+        intake, counts_before = self._intake, self._intake.counts.copy()
+        yield from source.arrivals(intake, self.cursor, first_steps + self._resumed_steps)
+        if where := source.reader.wanted.file.where:
             from bayescli.data.selection import checked_use
 
-            self._notices += checked_use(reader.wanted.file.where, intake.counts - counts_before, intake.matched_labels)
-
-    def _data_blocks(self, reader: "BlockReader") -> Iterator["Block | None"]:
-        from bayescli.data.files import file_blocks, is_live, pipe_blocks
-
-        for path in self.paths:
-            if self._is_stopped():
-                return
-            self.is_live = is_live(path)
-            yield from (
-                pipe_blocks(path, reader.wanted, self._is_stopped) if self.is_live else file_blocks(path, reader.wanted)
-            )
-
-    def _reread(self, entry: int | None, path: str, first_line: int) -> Batch:
-        from bayescli.data.files import file_blocks
-
-        reader = self._block_reader(entry, names_steps=True)
-        for block in file_blocks(path, reader.wanted):
-            if block.first_line == first_line:
-                return next(reader.batches(block, Intake(self._options.exact, self._options.by)))
-        raise InputError(f"{path} changed while it was being read", None, "run the command again")
+            self._notices += checked_use(where, intake.counts - counts_before, intake.matched_labels)
 
     def _find_data(self) -> None:
         """A shell turns `--data *.csv` into one option and many arguments, so those that can only be files are."""
@@ -352,8 +303,8 @@ class Sources:
     def _stdin_blocks(self, hint: str) -> Iterator["Block | None"]:
         from bayescli.data.blocks import line_blocks, text_blocks
 
-        self.is_live = stdin.is_stream()
-        chunks = stdin.read_chunks(partial(self._tell, hint), self._is_stopped)
+        self.cursor.is_live = stdin.is_stream()
+        chunks = stdin.read_chunks(partial(self._tell, hint), self.cursor.is_stopped)
         if self.is_typed:
             yield None
             self._tell("type one observation a line; Ctrl-D ends")

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from scipy import special, stats
 
 from tests.pairings import COMMANDS, ENGINES, FORMATS, SOURCES, Pairing, write_inputs
 from tests.support import strict_json
@@ -28,6 +29,21 @@ OUTPUTS = {
 MARKS = {"markdown": "| :--", "latex": r"\begin{", "mermaid": "flowchart", "dot": "digraph"}
 # A picture takes ten times as long as a run, and a kind of file is nothing to it.
 PLOTTED = ["inline", "piped-csv", "csv", "state"]
+LINE, GRID, UNIT = np.linspace(-12, 12, 4801), np.linspace(-4, 4, 161), np.linspace(0, 1, 4001)
+NORMAL = stats.norm(0, 2).pdf
+# The unknown's values, or so many that a sum is the integral; its prior; and the law of y.
+TABLE = (np.arange(2), lambda u: 1 + u, lambda u, x: stats.bernoulli(np.where(u, 3 / 5, 1 / 4) + 0 * x))
+LOGISTIC = (NORMAL, lambda u, x: stats.bernoulli(special.expit(u * x)))
+ORACLES = {
+    "table": TABLE,
+    "fractions": TABLE,
+    "grid": (GRID, *LOGISTIC),
+    "closed": (UNIT, stats.beta(2, 3).pdf, lambda u, x: stats.bernoulli(u + 0 * x)),
+    "regression": (LINE, NORMAL, lambda u, x: stats.norm(u * x, 1)),
+    "quadrature": (LINE, *LOGISTIC),
+    "mcmc": (LINE, *LOGISTIC),
+}
+METHODS = {"closed": "closed form", "regression": "linear regression", "quadrature": "quadrature", "mcmc": "mcmc"}
 
 
 def reasons(command, engine, source, output):
@@ -45,30 +61,29 @@ def reasons(command, engine, source, output):
 @functools.cache
 def truths(name, has_data=True):
     """The query; P(y = 1) or mean(y) at x = 1; the mean after that y; and the expected log density by loo."""
-    engine = ENGINES[name]
-    law = engine.law(engine.points, ROWS["x"][:, None])
+    points, prior, law_at = ORACLES[name]
+    law = law_at(points, ROWS["x"][:, None])
     rows = (getattr(law, "pmf", None) or law.pdf)(ROWS["y"][:, None])
-    weights = engine.prior * rows.prod(0) ** has_data
-    next_y = engine.law(engine.points, 1).mean()
+    weights = prior(points) * rows.prod(0) ** has_data
+    next_y = law_at(points, 1).mean()
     return {
-        "mean": 100 + np.average(engine.points, weights=weights),
+        "mean": 100 + np.average(points, weights=weights),
         "next": np.average(next_y, weights=weights),
-        "after": np.average(engine.points, weights=weights * next_y) if name != "regression" else None,
-        "loo": sum(np.log(weights.sum() / (engine.prior * np.delete(rows, at, 0).prod(0)).sum()) for at in range(3)),
+        "after": np.average(points, weights=weights * next_y) if name != "regression" else None,
+        "loo": sum(np.log(weights.sum() / (prior(points) * np.delete(rows, at, 0).prod(0)).sum()) for at in range(3)),
     }
 
 
 @pytest.fixture(scope="module")
 def inputs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pairings")
-    names = {id(engine): name for name, engine in ENGINES.items()}
-    write_inputs(folder, ROWS, lambda engine: f"{truths(names[id(engine)])['mean']} +- {tolerance(engine) * 2}")
+    write_inputs(folder, ROWS, lambda engine: f"{truths(engine)['mean']} +- {tolerance(engine) * 2}")
     return folder
 
 
 def tolerance(engine):
     """Five Monte Carlo errors, or the rounding of a table."""
-    return 0.15 if engine.method == "mcmc" else 6e-5
+    return 0.15 if engine == "mcmc" else 6e-5
 
 
 def numbers(text):
@@ -82,7 +97,7 @@ def shown(pairing, outcome):
     # Rows to classify are a source of their own, and so replace the file's observations and an unasked pipe's.
     is_classified = command == "predict" and name == "table"
     truth = truths(name, not (is_classified and (source in ("inline", "named") or source.startswith("piped"))))
-    within = tolerance(ENGINES[name])
+    within = tolerance(name)
     if command == "sample":
         header, *rows = outcome.table
         draws = np.array([row[header.index("y")] for row in rows], float)
@@ -121,6 +136,8 @@ def test_it_works_or_says_why_not(bayes, inputs, command, engine, output):
         assert MARKS.get(output, "") in outcome.out
         if output in ("json", "jsonl"):
             assert all(map(strict_json, outcome.out.splitlines() if output == "jsonl" else [outcome.out]))
+        if (command, output) == ("run", "json"):
+            assert outcome.json["method"] == METHODS.get(engine, "enumeration")
         if output == "csv":
             assert len(set(map(len, outcome.table))) == 1
         if output == "plot":
