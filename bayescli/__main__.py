@@ -16,7 +16,9 @@ def main() -> None:
     bytes(1 << 24)
     try:
         from bayescli.cli.exits import exit_status
+        from bayescli.cli.stdout import guard_stdout
 
+        guard_stdout()
         status = exit_status(sys.argv[1:])
     except KeyboardInterrupt:
         status = 130
@@ -24,6 +26,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         with contextlib.suppress(AttributeError, OSError):  # whoever wrote has already met the error
             stream.flush()
+    if "matplotlib" in sys.modules:  # with a read-only home it makes a temporary folder, which it removes at exit
+        sys.exit(status)
     os._exit(status)
 
 

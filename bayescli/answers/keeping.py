@@ -14,7 +14,7 @@ from bayescli.data.state import State, Taken
 from bayescli.data.state_file import locked, read_state, write_state
 from bayescli.data.tally import Arrival, Counted
 from bayescli.engines.condensing import condensed
-from bayescli.model.errors import InputError, Stopped, counted, whole_file
+from bayescli.model.errors import InputError, Stopped, counted
 from bayescli.model.fingerprint import fingerprints
 from bayescli.model.problem import Evidence
 
@@ -57,8 +57,7 @@ class Keeper:
         self._files = self._taken(self._sources.paths)
         (self._resumed or self._like).refuse_taken(list(self._files.values()))
         with locked(self._path):
-            if os.path.exists(self._path) and not os.access(self._path, os.W_OK):
-                raise InputError("this state is read-only", whole_file(self._path), "make it writable, or copy it")
+            pass  # taking the lock tries the file and its folder
 
     @contextlib.contextmanager
     def guarding(self) -> Iterator[None]:

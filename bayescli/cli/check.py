@@ -3,13 +3,13 @@
 import os
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 
 from bayescli.answers.check import Checking, Result, check_paths
 from bayescli.answers.workers import Spread
 from bayescli.api.loading import read_settings, refuse_unused
 from bayescli.cli.progress import progress
 from bayescli.cli.talk import warn
+from bayescli.data.replacing import as_input_errors, output_file, refuse_unwritable
 from bayescli.model.errors import InputError, UntrustedError, counted, listed, whole_file
 from bayescli.model.method import Method
 from bayescli.parse.files import SUFFIXES, find_problems
@@ -27,10 +27,9 @@ def check_problems(
     output: str,
     junit: str | None,
 ) -> int:
-    if junit is not None and junit.lower().endswith(SUFFIXES):
-        remedy = "name the report first, like --junit report.xml"
-        raise InputError("--junit would overwrite what looks like a problem file", whole_file(junit), remedy)
     overrides = read_settings(settings)
+    if junit is not None:
+        _prepare_junit(junit)
     terminal = Terminal(sys.stdout)
     # The runner reads annotations from either stream, and JSON must have stdout to itself.
     annotated = Terminal(sys.stderr) if output == "json" else terminal
@@ -58,7 +57,10 @@ def check_problems(
     else:
         terminal.write(["", summary_line(terminal, results)])
     if junit is not None:
-        _write_junit(Path(junit), results)
+        from bayescli.render.check_junit import junit_xml
+
+        with output_file(junit) as file:
+            file.write(junit_xml(results))
     statuses = {result.status for result in results}
     if "error" in statuses:
         return 3 if all(isinstance(result.error, UntrustedError | None) for result in results) else 2
@@ -66,12 +68,10 @@ def check_problems(
     return 1 if "failed" in statuses else 3 if "inconclusive" in statuses else 0
 
 
-def _write_junit(path: Path, results: Sequence[Result]) -> None:
-    from bayescli.render.check_junit import junit_xml
-
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(junit_xml(results))
-    except OSError as error:
-        remedy = "give --junit the path of a file that can be written"
-        raise InputError(f"cannot write the report: {error.strerror}", whole_file(str(path)), remedy) from None
+def _prepare_junit(path: str) -> None:
+    if path.lower().endswith(SUFFIXES):
+        remedy = "name the report first, like --junit report.xml"
+        raise InputError("--junit would overwrite what looks like a problem file", whole_file(path), remedy)
+    with as_input_errors(path):
+        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+    refuse_unwritable(path)

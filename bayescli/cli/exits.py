@@ -6,7 +6,9 @@ import os
 import re
 import sys
 import warnings
+from collections.abc import Iterator
 
+from bayescli.cli.stdout import STANDARD_OUTPUT
 from bayescli.model import limits, threads
 from bayescli.model.errors import InputError, Stopped, UntrustedError, unexpected
 
@@ -32,15 +34,27 @@ def exit_status(arguments: list[str]) -> int:
             _tell_notes(error)
         _discard_output()
         return CLOSED_PIPE
+    except OSError:  # the message itself could not be written
+        _discard_output()
+        return BAD_INPUT
+
+
+@contextlib.contextmanager
+def already_written(path: str) -> Iterator[None]:
+    """Around a summary, whose failure must not be taken for that of the file."""
+    try:
+        yield
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            error.add_note(f"{path} was written all the same")
+        raise
 
 
 def _status(arguments: list[str]) -> int:
     try:
-        return _dispatch(arguments)
-    except SystemExit as ending:
-        if isinstance(ending.__context__, BrokenPipeError):  # typer makes it status 1, which is a failed expectation
-            raise ending.__context__ from None
-        return int(ending.code or 0)
+        status = _dispatch(arguments)
+        sys.stdout.flush()
+        return status
     except InputError as error:
         return _report(error, error)
     except Stopped as stop:
@@ -49,7 +63,8 @@ def _status(arguments: list[str]) -> int:
     except BrokenPipeError:
         raise
     except OSError as error:
-        cause = f"cannot read or write {error.filename or 'a standard stream'}: {error.strerror}"
+        verb = "write" if error.filename == STANDARD_OUTPUT else "read or write"
+        cause = f"cannot {verb} {error.filename or 'a standard stream'}: {error.strerror}"
         _report(InputError(cause, None, "check the path, its permissions and the free space"), error)
         _discard_output()
         return BAD_INPUT
@@ -69,7 +84,14 @@ def _dispatch(arguments: list[str]) -> int:
         return run_problem(arguments[1], SourceOptions(arguments[2:]))
     from bayescli.cli.app import app
 
-    app(arguments, prog_name="bayes")
+    try:
+        app(arguments, prog_name="bayes")
+    except SystemExit as ending:
+        # Typer makes these two status 1, which is a failed expectation.
+        for cause in (ending.__context__, ending.__context__ and ending.__context__.__cause__):
+            if isinstance(cause, BrokenPipeError | EOFError):
+                raise cause from None
+        return int(ending.code or 0)
     return 0
 
 

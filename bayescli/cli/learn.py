@@ -2,15 +2,15 @@
 
 import os
 import sys
-from contextlib import ExitStack
 from typing import NamedTuple
 
 from bayescli.answers.learn import Learner
 from bayescli.answers.workers import Spread
+from bayescli.cli.exits import already_written
 from bayescli.cli.progress import progress
 from bayescli.cli.talk import warn
 from bayescli.data.files import argument_paths
-from bayescli.data.replacing import output_file, refuse_overwriting
+from bayescli.data.replacing import output_file, refuse_overwriting, refuse_unwritable, write_pair, write_through
 from bayescli.data.training.features import Choices
 from bayescli.model.errors import InputError
 from bayescli.parse.files import SUFFIXES
@@ -36,17 +36,18 @@ def learn_problem(data: str, choices: Choices, request: Request, spread: Spread)
     tables_path = f"{stem if suffix == SUFFIXES[0] else path}.tables.json"
     for one in (path, tables_path):
         refuse_overwriting(one, inputs)
+        refuse_unwritable(one)
     learner = Learner(choices, request.is_plain, request.skip_invalid)
-    with ExitStack() as files:
-        problem_file = files.enter_context(output_file(path))  # first, so that a bad path wastes no time
-        with progress(learner.progress):
-            classifier = learner.learn(data, spread)
-        name = "standard input" if data == "-" else os.path.basename(data)
-        problem, tables = problem_files(classifier, name, os.path.basename(tables_path))
-        problem_file.write(problem)
-        problem_file.flush()
-        if tables:
-            files.enter_context(output_file(tables_path)).write(tables)
+    with progress(learner.progress):
+        classifier = learner.learn(data, spread)
+    name = "standard input" if data == "-" else os.path.basename(data)
+    problem, tables = problem_files(classifier, name, os.path.basename(tables_path))
+    if tables:
+        write_pair(path, problem, tables_path, tables)
+    else:
+        with output_file(path) as file:
+            write_through(file, problem)
     write = learn_output.write_json if request.format == "json" else learn_output.write_table
-    write(Terminal(sys.stdout), classifier, [path, tables_path] if tables else [path])
+    with already_written(path):
+        write(Terminal(sys.stdout), classifier, [path, tables_path] if tables else [path])
     warn(classifier.warnings)

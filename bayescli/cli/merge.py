@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 
+from bayescli.cli.exits import already_written
 from bayescli.data.state import State
 from bayescli.data.state_file import locked, read_state, write_state
 from bayescli.model.errors import InputError, counted, whole_file
@@ -23,7 +24,8 @@ def merge_states(paths: Sequence[str], output: str) -> None:
     terminal = Terminal(sys.stdout)
     groups = f" in {counted(len(merged.tallies), 'group')}" * bool(merged.by)
     summary = f"{output}: {counted(merged.observations, 'observation')}{groups}, from {counted(len(paths), 'state')}"
-    terminal.write(terminal.wrapped(summary))
+    with already_written(output):
+        terminal.write(terminal.wrapped(summary))
 
 
 def _existing(path: str, like: State | None) -> State:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from bayescli.cli.talk import warn
-from bayescli.data.replacing import refuse_overwriting
+from bayescli.data.replacing import refuse_overwriting, refuse_unwritable
 from bayescli.data.sources import SourceOptions
 from bayescli.model.errors import InputError, whole_file
 from bayescli.model.problem import DataFile, Problem
@@ -26,15 +26,9 @@ def check_plot(
 ) -> None:
     """`others` are any further files that the command reads or writes."""
     place, real = whole_file(path or "--plot"), os.path.realpath(path)
-    folder = os.path.dirname(real)
     if os.path.splitext(path)[1].lower() not in _SUFFIXES:
         raise InputError("a picture's suffix says what to write", place, "name a .png, .svg or .pdf file")
-    if not os.path.isdir(folder):
-        raise InputError("its folder does not exist", place, "make the folder, or name another")
-    if os.path.isdir(real):
-        raise InputError("this is a folder", place, "name a file")
-    if not os.access(folder, os.W_OK):
-        raise InputError("its folder is read-only", place, "name another")
+    refuse_unwritable(path)
     named = [one for one in (options.state, *others) if one]
     if real in map(os.path.realpath, named):  # these may not exist yet
         raise InputError("the picture would overwrite another of this command's files", place, "name another file")

@@ -26,13 +26,15 @@ class Spool:
         self._room -= array.nbytes
         if self._room >= 0:
             return lambda: array
+        folder = "any folder"
         try:
+            folder = tempfile.gettempdir()
             file = self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
             offset, size, kind = file.tell(), array.nbytes, array.dtype
             file.write(array.tobytes())
             file.flush()
         except OSError as error:
-            cause = f"cannot keep the rows in a temporary file: {error.strerror}"
+            cause = f"cannot keep the rows in a temporary file in {folder}: {error.strerror}"
             raise InputError(cause, None, "set TMPDIR to a folder with more room") from None
 
         def fetch() -> Array:
