@@ -1,6 +1,7 @@
 """A Parquet file or a table in memory, a run of rows at a time. A row's number stands for its line."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, BinaryIO
 
 import pyarrow as pa
@@ -20,11 +21,15 @@ _TICKS_A_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 def parquet_blocks(name: str, stream: BinaryIO, wanted: Wanted) -> Iterator[Block]:
     try:
-        file = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+        file = pyarrow.parquet.ParquetFile(
+            stream, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
+        )
         layout, used = _layout(name, file.schema_arrow, wanted)
         yield from _blocks(
             name, file.iter_batches(_ROWS, columns=used, use_threads=False), layout, file.metadata.num_rows
         )
+    except MemoryError:  # which is an ArrowException too, and no fault of the file
+        raise
     except (pa.ArrowException, OSError) as error:
         cause = f"cannot read it as Parquet: {error}"
         raise InputError(cause, whole_file(name), "check that the file is whole") from None
@@ -32,11 +37,15 @@ def parquet_blocks(name: str, stream: BinaryIO, wanted: Wanted) -> Iterator[Bloc
 
 def memory_blocks(data: Any, wanted: Wanted) -> Iterator[Block]:
     try:
+        if isinstance(data, list):  # Arrow would keep only the fields of the first row
+            data = {key: [row.get(key) for row in data] for key in dict.fromkeys(chain.from_iterable(data))}
         if hasattr(data, "keys"):  # a column that is not used may hold anything
             keys, place = {str(key): key for key in data}, scalar_at(whole_file("data"), "")
             used = [list(keys)[at] for at in wanted.columns(list(keys), place).values()]
             data = {name: data[key] if name in used else pa.nulls(len(data[key])) for name, key in keys.items()}
-        table = pa.Table.from_pylist(data) if isinstance(data, list) else pa.table(data)
+        table = pa.table(data)
+    except MemoryError:
+        raise
     except (pa.ArrowException, AttributeError, LookupError, TypeError, ValueError) as error:
         remedy = "give a path, a DataFrame, or a dict of columns of one length, each of one type"
         raise InputError(f"cannot take it as a table: {error}", whole_file("data"), remedy) from None
