@@ -15,6 +15,7 @@ from bayescli.model import threads
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
 _MOST_BY_DEFAULT = 8  # more would only wait for the one that reads, and hold memory
+_MOST_WINDOWS_PROCESSES = 61  # that a ProcessPoolExecutor takes
 
 
 class Spread(NamedTuple):
@@ -37,7 +38,11 @@ class Workers:
     """Arrow and numpy release the interpreter's lock, so threads suit their work; other work needs processes."""
 
     def __init__(self, spread: Spread, in_processes: bool = False) -> None:
-        self.jobs = spread.jobs or min(threads.cores(), _MOST_BY_DEFAULT)
+        # Each job holds its blocks, or is a process that starts at once, whether or not there is a core for it.
+        cores = threads.cores()
+        self.jobs = min(spread.jobs or min(cores, _MOST_BY_DEFAULT), max(cores, _MOST_BY_DEFAULT))
+        if in_processes and sys.platform == "win32":
+            self.jobs = min(self.jobs, _MOST_WINDOWS_PROCESSES)
         self.warnings: list[str] = []
         self.tasks = 0
         self._spread = spread
