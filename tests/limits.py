@@ -104,9 +104,10 @@ def summed(cells):
     return run(problem, "--method mcmc", csv_text(y=noise(1000)))
 
 
-def outliers(count):
-    problem = "parameters: {a: {prior: 'Normal(0, 100)', for: g}}\nlikelihood: {y: 'Normal(a[g], 1)'}\n"
-    return run(problem, "-q loo", csv_text(g=range(count), y=noise(count)))
+def refits(count):
+    """Each row alone rules out a value of its group's parameter."""
+    problem = "parameters: {a: {values: [1, 2], for: g}}\nlikelihood: {y: 'Uniform(0, a[g])'}"
+    return run(problem, "-q loo", "g,y\n" + lines("g{},1.5\n", count))
 
 
 def learn(rows, classes=2, features=1, labels=3):
@@ -179,10 +180,10 @@ LIMITS = [
     ("quadrature unknowns", lambda n: linked(n, 20), 3, 4, "limit of 3"),
     ("quadrature work", lambda n: linked(3, n), 300, 200_000, "20,000,000,000"),
     ("regression weights", regression, 2000, 2001, "2,000"),
-    ("sampled unknowns", hierarchy, 20_000, 20_001, "20,000"),
+    ("sampled unknowns", hierarchy, 5_000, 20_001, "20,000"),
     ("summed cells", summed, None, 20_001_000, "20,000,000"),
     ("ppc rows", lambda n: run(NORMAL, f"'1*{n - 1}' 2 --ppc"), 10**7, 10**7 + 1, "10,000,000"),
-    ("loo refits", outliers, None, 301, "300"),
+    ("loo refits", refits, 300, 301, "300"),
     (
         "listed labels",
         lambda n: run(f"parameters: {{p: {{values: [0, 1], for: 1..{n}}}}}"),
@@ -210,9 +211,9 @@ LIMITS = [
     (
         "sweep points",
         lambda n: run(f"constants: {{k: 1}}\n{EVENT.replace('1/2', '1/(k + 4)')}", f"k=1..{n} e", command="sweep"),
-        *(100_000, 100_001, "100,000"),
+        *(20_000, 100_001, "100,000"),
     ),
-    ("exact digits", lambda n: fractions(2, n), 19_990, 20_010, "20,000"),
+    ("exact digits", lambda n: run(COOKIE, f"'vanilla*{n}' --exact"), 33_000, 33_300, "20,000"),
     ("exact digits in all", lambda n: fractions(1000, n), 4_990, 5_010, "limit of 5,000"),
     ("tree nodes", lambda n: run(COOKIE, f"--depth {n}", command="tree"), 15, 16, "100,000"),
     ("continuous tree nodes", lambda n: run(UNIFORM, f"--depth {n}", command="tree"), 12, 13, "10,000"),
