@@ -196,7 +196,7 @@ LIMITS = [
     (
         "group cells",
         lambda n: run(grid(10**5), "--by g", "g,e\n" + lines("g{0},1\ng{0},0\n", n)),
-        1500,
+        2000,
         2001,
         "200,000,000",
     ),
