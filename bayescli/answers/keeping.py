@@ -14,7 +14,7 @@ from bayescli.data.state import State, Taken
 from bayescli.data.state_file import locked, read_state, write_state
 from bayescli.data.tally import Arrival, Counted
 from bayescli.engines.condensing import condensed
-from bayescli.model.errors import InputError, Stopped, counted, whole_file
+from bayescli.model.errors import InputError, Stopped, counted
 from bayescli.model.fingerprint import fingerprints
 from bayescli.model.problem import Evidence
 
@@ -57,8 +57,7 @@ class Keeper:
         self._files = self._taken(self._sources.paths)
         (self._resumed or self._like).refuse_taken(list(self._files.values()))
         with locked(self._path):
-            if os.path.exists(self._path) and not os.access(self._path, os.W_OK):
-                raise InputError("this state is read-only", whole_file(self._path), "make it writable, or copy it")
+            pass  # taking the lock tries the file and its folder
 
     @contextlib.contextmanager
     def guarding(self) -> Iterator[None]:
@@ -83,7 +82,7 @@ class Keeper:
         for arrival in arrivals:
             yield arrival
             is_all_in = self._ledgers.steps == self._sources.steps != self._steps_at_save
-            if self._sources.is_live and is_all_in and time.monotonic() >= due:
+            if self._sources.cursor.is_live and is_all_in and time.monotonic() >= due:
                 self._ledgers.settle()
                 began = time.monotonic()
                 self.save()
@@ -102,7 +101,7 @@ class Keeper:
                 raise InputError(
                     cause, fact.place, "put this among the problem file's observations, where it always counts"
                 )
-        files = [self._files.pop(path) for path in list(self._files) if path in self._sources.used_paths]
+        files = [self._files.pop(path) for path in list(self._files) if path in self._sources.cursor.used_paths]
         if tallies or files or (even_if_empty and self._ledgers.keeps and not self.exists):
             with locked(self._path):
                 state = read_state(self._path, self._like) or State(self._like.variables, self._like.by)
@@ -113,7 +112,7 @@ class Keeper:
                 self._saved += sum(tally.observations for tally in tallies.values())
                 last = self._ledgers.last
                 line = last and last.origin.place(int(last.positions[-1])).line_number
-                self._saved_up_to = f", up to line {line:,}" if line and self._sources.is_live else ""
+                self._saved_up_to = f", up to line {line:,}" if line and self._sources.cursor.is_live else ""
                 self._is_saving = False
         self._steps_at_save = self._ledgers.steps
 
@@ -122,7 +121,7 @@ class Keeper:
 
     def _on_signal(self, number: int, _: Any) -> None:
         """A stream is first brought to an orderly end, unless the signal comes twice."""
-        if not self._is_saving and (self._signal or not self._sources.is_live):
+        if not self._is_saving and (self._signal or not self._sources.cursor.is_live):
             raise Stopped(number)
         self._signal = number
 
