@@ -152,9 +152,9 @@ class Points:
         values, weights = parts[0]
         if len(parts) > 1:
             values = np.concatenate([values for values, _ in parts])
-            values, weights = merged(
-                values, weights.join([part for _, part in parts], 1), ROUNDING * np.abs(floats(values))
-            )
+            weights = weights.join([part for _, part in parts], 1)
+            del parts  # which would be a fifth of the peak
+            values, weights = merged(values, weights, ROUNDING * np.abs(floats(values)))
         return Ranked(values, _possible(weights))
 
 

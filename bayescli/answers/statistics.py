@@ -13,6 +13,7 @@ from bayescli.model.axes import Array, to_decimals
 from bayescli.model.distributions import ROUNDING
 from bayescli.model.formula import COMPARISONS
 from bayescli.model.rationals import floats
+from bayescli.model.threads import BLOCK
 from bayescli.model.weights import Logs, Weights
 
 _NOISE = 1e-14
@@ -155,8 +156,11 @@ def groups(values: Array, slack: Array | None) -> tuple[Array, Array, Array]:
     is_same = (ranked[1:] == ranked[:-1]) | (np.diff(ranked) <= slack[1:] + slack[:-1]) | np.isnan(ranked[:-1])
     starts = np.flatnonzero(np.concatenate([[True], ~is_same]))
     distinct, slack = ranked[starts], slack[starts]
-    brief = to_decimals(distinct, np.floor(-np.log10(slack)) - 2) + 0.0
-    return np.where(np.abs(brief - distinct) <= slack, brief, distinct), order, starts
+    del ranked
+    for some in (slice(start, start + BLOCK) for start in range(0, len(distinct), BLOCK)):  # to spare memory
+        brief = to_decimals(distinct[some], np.floor(-np.log10(slack[some])) - 2) + 0.0
+        distinct[some] = np.where(np.abs(brief - distinct[some]) <= slack[some], brief, distinct[some])
+    return distinct, order, starts
 
 
 def merged(values: Array, weights: Weights, slack: Array | None) -> tuple[Array, Weights]:

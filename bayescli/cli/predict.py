@@ -20,7 +20,7 @@ from bayescli.cli.talk import tell, warn
 from bayescli.data.cases import CaseReader
 from bayescli.data.covariates import CovariateReader
 from bayescli.data.files import PARQUET, WORKBOOKS, argument_paths, compression, suffix_of
-from bayescli.data.replacing import output_file, refuse_overwriting
+from bayescli.data.replacing import output_file, refuse_overwriting, refuse_unwritable
 from bayescli.data.sources import SourceOptions
 from bayescli.data.wanted import loose
 from bayescli.model.errors import InputError, counted, quoted, whole_file
@@ -59,6 +59,8 @@ def write_predictions(path: str, settings: Sequence[str], options: SourceOptions
     problem = load_problem(path, settings, options.skip_invalid)
     model, request = problem.model, request._replace(keep=list(dict.fromkeys(request.keep)))
     _refuse_misfits(path, model, request)
+    if request.output and request.output != "-":
+        _refuse_output(request.output)
     if request.plot is not None:
         from bayescli.cli.plot import check_plot
 
@@ -103,6 +105,13 @@ def _refuse_misfits(path: str, model: Model, request: Request) -> None:
         raise InputError(f"{'--target' if request.target else '--format'} belongs to --score", None, remedy)
     if request.target and request.target.strip() != model.target:
         refuse_evidence(model, typed(request.target, "--target"), loose)  # as loosely as a header is matched
+
+
+def _refuse_output(path: str) -> None:
+    """Before the model is fitted, which may take minutes."""
+    if (suffix := suffix_of(path)) in (*WORKBOOKS, ".xls", ".json", ".jsonl", ".tsv"):
+        raise InputError(f"predictions cannot be written as {suffix}", whole_file(path), "name a .csv or .parquet file")
+    refuse_unwritable(path)
 
 
 def _forecast(run: Run, options: SourceOptions, request: Request, title: str) -> None:
@@ -201,12 +210,10 @@ def _writer(request: Request, are_text: dict[str, bool]) -> Iterator[Writer]:
     """A file appears only once it is whole."""
     path, keep = request.output or "-", request.keep
     names = [*keep, *(f"predicted {name}" if name in keep else name for name in are_text)]
-    if (suffix := suffix_of(path)) in (*WORKBOOKS, ".xls", ".json", ".jsonl", ".tsv"):
-        raise InputError(f"predictions cannot be written as {suffix}", whole_file(path), "name a .csv or .parquet file")
     with contextlib.ExitStack() as stack:
         stream = sys.stdout.buffer if path == "-" else stack.enter_context(output_file(path))
         stream = stack.enter_context(packing.open(stream, "wb")) if (packing := compression(path)) else stream
-        if suffix in PARQUET:
+        if suffix_of(path) in PARQUET:
             from bayescli.render.predictions_parquet import PredictionsParquet
 
             writer: Writer = PredictionsParquet(stream, names, [*[True] * len(keep), *are_text.values()])

@@ -96,15 +96,20 @@ def line_blocks(name: str, chunks: Chunks) -> Iterator[Block | None]:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         if not chunk and unfinished:
             data = b"\n"
+        if len(unfinished) + len(data) > limits.LINE_CHARACTERS:
+            _refuse_long(unfinished + data.partition(b"\n")[0], name, number)
         if end := data.rfind(b"\n") + 1:
             whole, unfinished = b"".join([unfinished, memoryview(data)[:end]]), data[end:]
             yield Block(name, number, whole.removeprefix(codecs.BOM_UTF8) if number == 1 else whole, offset)
             number += line_count(whole)
         else:
             unfinished += data
-        if len(unfinished) > limits.LINE_CHARACTERS and len(decoded(unfinished)) > limits.LINE_CHARACTERS:
-            cause = f"this line goes past the limit of {limits.LINE_CHARACTERS:,} characters"
-            raise InputError(cause, Place(Source(name, "", number)), "give one observation a line")
+
+
+def _refuse_long(line: bytes, name: str, number: int) -> None:
+    if len(line) > limits.LINE_CHARACTERS and len(decoded(line)) > limits.LINE_CHARACTERS:
+        cause = f"this line goes past the limit of {limits.LINE_CHARACTERS:,} characters"
+        raise InputError(cause, Place(Source(name, "", number)), "give one observation a line")
 
 
 def _records(blocks: Iterator[Block | None], layout: Layout) -> Iterator[Block | None]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import add, mul, sub
 from typing import Any
 
@@ -23,6 +23,8 @@ from bayescli.model.threads import BLOCK
 from bayescli.model.weights import Fractions, Logs, Weights, log_of, numbers_for
 
 _HALF = number(Fraction(1, 2))
+_SHALLOW = 10
+_RECENT_VALUES = 32
 _LOG_BASES = {"log": 1.0, "log2": math.log(2), "log10": math.log(10)}
 
 
@@ -42,6 +44,7 @@ class Cells:
         self._outer: Cells | None = None
         self._own_fields: frozenset[Field] = frozenset()
         self._remembered: dict[tuple[str, Formula], Any] = {}
+        self._recent: Callable[[Formula], Array] | None = None
 
     @classmethod
     def grid(cls, axes: Axes, exact: bool, slab: Slab | None = None) -> "Cells":
@@ -100,6 +103,18 @@ class Cells:
         return self._outer is not None and self._own_fields.isdisjoint(formula.fields)
 
     def value(self, formula: Formula) -> Array:
+        """Allowing for rounding asks for a part's value again, which would double the work at each level of nesting."""
+        if formula.depth <= _SHALLOW:
+            return self._value(formula)
+        if recent := self._recent:
+            return recent(formula)
+        self._recent = lru_cache(_RECENT_VALUES)(self._value)
+        try:
+            return self._value(formula)
+        finally:
+            self._recent = None
+
+    def _value(self, formula: Formula) -> Array:
         if self._is_shared(formula):
             return as_array(self._shared(Cells.value, formula))
         op, args = formula.op, formula.args

@@ -86,7 +86,8 @@ class Stopped(BaseException):
 
 
 def unexpected(error: Exception, place: Place | None = None) -> InputError:
-    if isinstance(error, MemoryError):
+    # JAX, and a thread that has no room for its stack, raise a RuntimeError.
+    if isinstance(error, MemoryError) or str(error).startswith(("RESOURCE_EXHAUSTED", "can't start new thread")):
         return InputError("out of memory", place, "use a smaller problem, or show fewer steps")
     remedy = "this is a fault in bayes: please report it, with the problem file and the command"
     return UntrustedError(f"unexpected {type(error).__name__}: {error}", place, remedy)

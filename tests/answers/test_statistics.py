@@ -1,6 +1,7 @@
 import math
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -108,3 +109,15 @@ def test_expecting_lists_and_labels(bayes, expected, status):
     seen = COIN + "observations: {heads: 140, tails: 110}\n"
     assert bayes("check", bayes.write(f"{seen}expect:\n  {expected}")).status == status
     assert bayes.run(seen, "--expect", expected).status == status
+
+
+def test_ranking_many_different_values_takes_a_few_arrays(bayes):
+    import tracemalloc
+
+    problem = "parameters: {a: 'geomspace(1, 2, 2000)', b: 'linspace(1, 2, 1000)'}"
+    tracemalloc.start()
+    median = bayes.ask(problem, "median(a / b)")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert median == pytest.approx(np.median(np.geomspace(1, 2, 2000)[:, None] / np.linspace(1, 2, 1000)), rel=1e-5)
+    assert peak < 80 * 2_000_000

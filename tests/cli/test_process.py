@@ -154,3 +154,12 @@ def test_version_and_help(bayes):
     for command in ("run", "tree", "check", "example"):
         assert f"  bayes {command} " in bayes(command, "--help").out
     assert bayes("run", FILE, "--formt", "json").refuses("--format")
+
+
+@pytest.mark.parametrize("text", ["RESOURCE_EXHAUSTED: Out of memory allocating 8 bytes.", "can't start new thread"])
+def test_want_of_memory_is_no_fault_of_ours(bayes, monkeypatch, text):
+    def fail(*_):
+        raise RuntimeError(text)
+
+    monkeypatch.setattr("bayescli.cli.run.run_problem", fail)
+    assert bayes("run", FILE).refuses("out of memory")

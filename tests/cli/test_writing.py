@@ -188,3 +188,10 @@ def test_a_picture_from_a_read_only_home_leaves_nothing_behind(out, tmp_path_fac
     out.chmod(0o555)
     outcome = run("run cookie.yaml --plot a.svg", MPLCONFIGDIR=str(out), TMPDIR=str(temporary))
     assert (outcome.status, outcome.err, list(temporary.iterdir())) == (0, "", [])
+
+
+@pytest.mark.usefixtures("out")
+@pytest.mark.parametrize(("path", "words"), [("absent/p.csv", "folder does not exist"), ("p.xlsx", "as .xlsx")])
+def test_predictions_are_refused_before_the_fit(bayes, path, words):
+    unread = bayes.write("x,y\n1,no number\n", "unread.csv")
+    assert bayes("predict", "line.yaml", "x.csv", "--data", unread, "-o", path).refuses(words)

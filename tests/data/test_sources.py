@@ -52,3 +52,8 @@ def test_a_dash_stands_in_its_place_among_the_arguments(bayes):
 
 def test_an_endless_line_is_refused(bayes):
     assert bayes.run(COOKIE, stdin="x" * 17_000_000).refuses("<stdin>:1", "limit")
+
+
+def test_a_line_that_ends_just_past_the_limit(bayes):
+    rows = bayes.write(f"outcome,z\nvanilla,{'x' * (16_000_001 - len('vanilla,'))}\n", "a.csv")
+    assert bayes.run(COOKIE, "--data", rows).refuses("a.csv:2", "16,000,000 characters")

@@ -154,3 +154,22 @@ def test_bad_formulas(bayes, formula, words):
 def test_definitions_cannot_grow_without_bound_or_go_in_circles(bayes):
     assert bayes.run(BOMB).refuses("limit")
     assert bayes.run("parameters: {x: 1..3}\ndefine: {a: b + x, b: a}").refuses('"b" is used before')
+
+
+@pytest.mark.parametrize(
+    ("step", "function"),
+    [("sin(@) + x / 7", lambda y: math.sin(y) + 3 / 7), ("floor(@ * 1.5)", lambda y: math.floor(y * 1.5))],
+)
+def test_the_work_does_not_double_at_each_level_of_nesting(bayes, monkeypatch, step, function):
+    from bayescli.model import cells
+
+    def counted(*arguments, apply=cells.apply):
+        calls.append(None)
+        assert len(calls) < 5000
+        return apply(*arguments)
+
+    monkeypatch.setattr(cells, "apply", counted)
+    calls, expected, problem = [], 3, f"{AT_THREE}\ndefine:\n  d0: x\n"
+    for at in range(40):
+        expected, problem = function(expected), f"{problem}  d{at + 1}: {step.replace('@', f'd{at}')}\n"
+    assert bayes.ask(problem, "mean(d40)") == pytest.approx(expected, rel=1e-12)
