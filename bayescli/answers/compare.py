@@ -3,24 +3,26 @@
 import math
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
+from bayescli.answers.pairing import Points, difference_error, outcome_key, points_by_variable
 from bayescli.answers.points import UndefinedError
 from bayescli.answers.run import Run
-from bayescli.answers.scores import Score, score
+from bayescli.answers.scores import Score, score_with_parts
 from bayescli.data.tally import Tally
 from bayescli.engines.laws import is_discrete
 from bayescli.model.errors import InputError, UntrustedError, counted, listed, quoted, whole_file
 from bayescli.model.formula import Formula
 from bayescli.model.labels import label_key
 from bayescli.model.method import NO_EVIDENCE
-from bayescli.model.problem import YES, Evidence, Fact, Outcome, Problem, Variable
+from bayescli.model.problem import Evidence, Fact, Outcome, Problem, Variable
 from bayescli.model.weights import Floats, Logs
 
 _SAME_DATA = "models can be compared only on the same observations: give them all the same file with --data"
+_EVIDENCE = "evidence with its own likelihood"
+_AS_PRIOR = "evidence counts as data: if it stands for a constraint or a prior, write it under `joint_prior`"
 
 
 class Observed(NamedTuple):
@@ -44,12 +46,14 @@ class Candidate(NamedTuple):
     scores: dict[str, Score]
     observed: dict[str, Observed]
     warnings: Sequence[str]
+    points: dict[str, Points]  # with their loo
 
 
 class Comparison(NamedTuple):
     candidates: Sequence[Candidate]
     factors: Logs  # [candidate]: against the one with the most evidence
     probabilities: Logs  # from equal priors
+    loo_differences: Sequence[Score]  # from the one with the highest loo
 
 
 def candidate(path: str, problem: Problem, run: Run, warnings: Sequence[str]) -> Candidate:
@@ -57,9 +61,11 @@ def candidate(path: str, problem: Problem, run: Run, warnings: Sequence[str]) ->
         cause = "likelihoods with `weights` are not probabilities, so their evidence cannot be compared"
         raise InputError(cause, whole_file(path), "score each classifier on new rows, with `bayes predict --score`")
     posterior, scores, notes = run.trusted_posterior(), {}, [*warnings, *run.warnings()]
+    points: dict[str, Points] = {}
     for kind in ("waic", "loo"):
         try:
-            scores[kind] = score(kind, run.engine, posterior)
+            scores[kind], parts = score_with_parts(kind, run.engine, posterior)
+            points = points_by_variable(parts, problem.model.variables) if kind == "loo" else {}
         except (UndefinedError, UntrustedError) as error:
             scores[kind] = Score(math.nan, math.nan)
             notes.append(f"no {kind}: {error.cause}")
@@ -70,7 +76,9 @@ def candidate(path: str, problem: Problem, run: Run, warnings: Sequence[str]) ->
     assert posterior.seen is not None
     observed = _observed(posterior.seen, problem.model.variables)
     notes = [*problem.warnings, *(f"{path}: {note}" for note in dict.fromkeys([*notes, *run.engine.warnings]))]
-    return Candidate(path, problem.title, posterior.method, run.observations, log_evidence, scores, observed, notes)
+    return Candidate(
+        path, problem.title, posterior.method, run.observations, log_evidence, scores, observed, notes, points
+    )
 
 
 def compared(candidates: Sequence[Candidate]) -> Comparison:
@@ -79,7 +87,14 @@ def compared(candidates: Sequence[Candidate]) -> Comparison:
     if not candidates[0].observations:
         raise InputError("there are no observations to compare the models on", None, "give a file of them with --data")
     evidence = Logs(np.array([one.log_evidence for one in candidates]))
-    return Comparison(candidates, evidence / evidence.peak(), evidence.normalised())
+    best = max(candidates, key=lambda one: (bool(one.points), one.scores["loo"].value))
+    differences = [_loo_difference(one, best) for one in candidates]
+    return Comparison(candidates, evidence / evidence.peak(), evidence.normalised(), differences)
+
+
+def _loo_difference(one: Candidate, best: Candidate) -> Score:
+    error = 0.0 if one is best and one.points else difference_error(one.points, best.points)
+    return Score(float(one.scores["loo"].value) - float(best.scores["loo"].value), error)
 
 
 def _refuse_unlike(first: Candidate, other: Candidate) -> None:
@@ -91,12 +106,15 @@ def _refuse_unlike(first: Candidate, other: Candidate) -> None:
         mine, others = (listed(list(one)) or "nothing" for one in (theirs, ours))
         cause = f"it observes {mine}, and {first.path} observes {others}"
         remedy = "the observed quantities must be the same: to compare a model of log(y) with one of y, write LogNormal"
+        if ours.keys() ^ theirs.keys() == {_EVIDENCE}:
+            raise InputError(cause, place, _AS_PRIOR)
         raise InputError(cause, place, remedy if ours and theirs else _SAME_DATA)
     for name, own in ours.items():
         their = theirs[name]
         if own.size != their.size:
             cause = f"it has {counted(their.size, 'observation')} of {quoted(name)}, and {first.path} has {own.size:,}"
-            raise InputError(cause, place, f"{_SAME_DATA}; a row is skipped if it lacks a covariate")
+            remedy = _AS_PRIOR if name == _EVIDENCE else f"{_SAME_DATA}; a row is skipped if it lacks a covariate"
+            raise InputError(cause, place, remedy)
         is_same = own.numbers.shape == their.numbers.shape and np.allclose(own.numbers, their.numbers, 1e-13, 0)
         if own.labels != their.labels or not is_same:
             raise InputError(f"its observations of {quoted(name)} differ from those of {first.path}", place, _SAME_DATA)
@@ -121,7 +139,7 @@ def _observed(tally: Tally, variables: Sequence[Variable]) -> dict[str, Observed
         values, counts = np.vstack(numbers.get(at, [np.zeros((0, 2))])).T
         distinct, which = np.unique(values, return_inverse=True)
         law = None if at is None else variables[at].law
-        name = "evidence with its own likelihood" if at is None else label_key(variables[at].name)
+        name = _EVIDENCE if at is None else label_key(variables[at].name)
         observed[name] = Observed(
             own,
             np.column_stack([distinct, np.bincount(which, counts)]),
@@ -154,17 +172,10 @@ def _add(
     if isinstance(fact, Evidence):
         labels["evidence"] += count
     elif isinstance(fact, Outcome) or not fact.ends:
-        variable = variables[fact.variable]
-        assert variable.outcomes is not None
-        positions = [fact.value] if isinstance(fact, Outcome) else sorted(fact.outcomes)
-        names = [
-            str(int(at == YES)) if variable.is_event else label_key(variable.outcomes.names[at]) for at in positions
-        ]
-        with suppress(ValueError):
-            (name,) = names
-            numbers.append(np.array([[float(name), count]]))
-            return
-        labels[frozenset(names)] += count
+        if isinstance(key := outcome_key(fact, variables[fact.variable]), float):
+            numbers.append(np.array([[key, count]]))
+        else:
+            labels[key] += count
     else:
         rows, counts = tally.distinct(fact)
         if fact.ends == "=":

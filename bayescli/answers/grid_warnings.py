@@ -9,22 +9,23 @@ from bayescli.answers.overview import MOST_LISTED
 from bayescli.engines.enumeration import Enumeration
 from bayescli.engines.posterior import Posterior
 from bayescli.engines.unknowns import fixed, prior_weights
-from bayescli.model.axes import Axis, number_text
+from bayescli.model.axes import Array, Axis, number_text
 from bayescli.model.cells import Cells
 from bayescli.model.errors import InputError
 from bayescli.model.formula import number
-from bayescli.model.problem import Evidence
-from bayescli.model.weights import Weights
+from bayescli.model.problem import Evidence, Fact, JointPrior
+from bayescli.model.weights import Floats, Weights
 
 _PILED = 0.2  # of the peak: for a bell, a twentieth of the mass would lie beyond such an end
 _RISEN = 1.2  # times its prior
 _SQUEEZED = 0.95
 _FEWEST_POINTS = 5
+_SWAYED = 0.1  # sds that the mean would move on a grid twice as long
 
 
 def grid_warnings(engine: Enumeration, posterior: Posterior) -> Iterator[str]:
     warned: set[str] = set()
-    for axis in posterior.axes if posterior.likelihoods else ():
+    for axis in (axis for axis in posterior.axes if not axis.is_continuous and posterior.likelihoods):
         parameter = engine.unknowns.owner(axis)
         is_grid = (
             axis.domain.spacing != "list" and axis.size >= _FEWEST_POINTS and not isinstance(parameter.prior, tuple)
@@ -53,21 +54,26 @@ def _quartiles(posterior: Posterior, axis: Axis) -> list[int]:
 
 
 def _warning(engine: Enumeration, posterior: Posterior, axis: Axis) -> str:
-    logs, prior_logs = (one.joint((axis,)).logs()[0] for one in (posterior, engine.prior))
+    logs, prior_logs = (one.joint((axis,)).logs()[0] for one in (posterior, engine.unknowns.network))
     values = axis.domain.floats
     is_whole = axis.domain.spacing == "range" and not (values[:2] % 1).any()
     has_family = (prior := engine.unknowns.prior_formula(axis)) is not None and prior.op == "family"
     is_proportion = sorted(values[[0, -1]]) == [0, 1]
     # A few whole numbers that only evidence bears on are a die's faces or a hand of coins, and not a stretch of a line.
-    is_puzzle = is_whole and axis.size <= MOST_LISTED and all(isinstance(fact, Evidence) for fact in engine.examples)
+    is_few = is_whole and axis.size <= MOST_LISTED
+    is_puzzle = is_few and all(isinstance(fact, Evidence) for fact in _examples(engine, posterior))
     for end, neighbour in () if is_proportion or is_puzzle else ((0, 1), (-1, -2)):
         step = values[end] - values[neighbour]
         beyond = values[end] + (np.sign(step) if is_whole else step / 1000)
         is_pushed = logs[end] > prior_logs[end] + np.log(_RISEN) or (has_family and logs[end] > logs[neighbour])
         is_piled = is_pushed and logs[end] >= logs.max() + np.log(_PILED)
+        where, twice = number_text(values[end]), 2 * values[end] - values[-1 - end]
         if is_piled and _is_possible(engine, posterior, axis, end % axis.size, float(beyond)):
-            where = number_text(values[end])
             return f"the posterior of {axis.name} is piled against {where}, the end of its grid: extend its values"
+        is_heavy = not is_few and _sway(*(own if end else own[::-1] for own in (values, logs))) > _SWAYED
+        if is_heavy and _is_possible(engine, posterior, axis, end % axis.size, float(twice)):
+            cause = f"the tail of {axis.name} is still heavy at {where}, the end of its grid"
+            return f"{cause}, so its mean depends on that end: extend its values, or ask for the median"
     peak = int(logs.argmax())
     near = slice(max(0, peak - 1), peak + 2)
     held, held_before = (np.exp(np.sort(column[near])[-2:]).sum() for column in (logs, prior_logs))
@@ -77,10 +83,42 @@ def _warning(engine: Enumeration, posterior: Posterior, axis: Axis) -> str:
     return ""
 
 
+def _sway(values: Floats, logs: Floats) -> float:
+    """In sds, how far the mean would move if a tail that falls at the last value went on as a power, as far again."""
+    distances = np.abs(values - values[0]) / abs(values[-1] - values[0])
+    widths, chances = np.diff(distances[-3:]), np.exp(logs)
+    heights = logs[-2:] - np.log(widths)
+    if not -np.inf < heights[1] < heights[0] - 1e-9:
+        return 0.0
+    power, beyond = (heights[1] - heights[0]) / -np.log(distances[-2]), np.linspace(1, 2, 2001)[1::2]
+    more = np.exp(heights[1]) * beyond**power / len(beyond)
+    mean = chances @ distances
+    return float(more @ (beyond - mean) / (1 + more.sum()) / np.sqrt(chances @ np.square(distances - mean)))
+
+
+def _examples(engine: Enumeration, posterior: Posterior) -> dict[Fact, Array | None]:
+    if not engine.model.has_continuous:
+        return engine.examples
+    from bayescli.engines.continuous.engine import solutions_of
+
+    return engine.examples | {fact: one.sample for fact, one in solutions_of(posterior)[0].seen.items()}
+
+
+def _peak(engine: Enumeration, posterior: Posterior) -> dict[Axis, Array]:
+    if not engine.model.has_continuous:
+        return {axis: np.array([at]) for axis, at in posterior.most_probable.items()}
+    from bayescli.engines.continuous.engine import solutions_of
+
+    return dict(solutions_of(posterior)[0].peak(with_priors=True))
+
+
 def _is_possible(engine: Enumeration, posterior: Posterior, axis: Axis, end: int, beyond: float) -> bool:
     """Whether the priors and the observations would allow a value just past the end, with the others at their peak."""
-    peak = {**posterior.most_probable, axis: end}
-    cell, value = Cells({other: np.array([at]) for other, at in peak.items()}), number(beyond)
+    peak = _peak(engine, posterior) | {axis: np.array([end])}
+    if not peak.keys() >= set(posterior.axes):
+        return False
+    cell, value = Cells(peak), number(beyond)
+    facts = _examples(engine, posterior) | dict.fromkeys(map(JointPrior, engine.model.joint_prior))
     weights: list[Weights] = []
     try:
         for other in posterior.axes:
@@ -89,7 +127,7 @@ def _is_possible(engine: Enumeration, posterior: Posterior, axis: Axis, end: int
                 weights.append(prior_weights(axis, fixed(prior, {axis: value}, {}), cell, value))
             elif prior and axis in prior.axes and prior.op == "family":
                 weights.append(cell.family(fixed(prior, {axis: value}, {})).possibility())
-        for fact, numbers in engine.examples.items():
+        for fact, numbers in facts.items():
             formula = engine.likelihoods.formula(fact)
             if formula and axis in formula.axes:
                 rows = None if numbers is None else numbers.astype(float)

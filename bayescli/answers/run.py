@@ -130,11 +130,13 @@ class Run:
         return [*self.grid_warnings(self.posterior()), *self.engine.warnings]
 
     def grid_warnings(self, posterior: Posterior) -> list[str]:
-        if not self._has_parameters or self.engine.model.has_continuous:
+        parameters = self.engine.model.parameters
+        if not self._has_parameters or all(one.domain.is_continuous for one in parameters) or posterior.is_sampled:
             return []
         from bayescli.answers.grid_warnings import density_warnings, grid_warnings
 
-        return [*density_warnings(self.engine, posterior), *grid_warnings(self.engine, posterior)]
+        densities = [] if self.engine.model.has_continuous else density_warnings(self.engine, posterior)
+        return [*densities, *grid_warnings(self.engine, posterior)]
 
     def report(
         self,

@@ -23,7 +23,7 @@ from bayescli.model.axes import Array, Axis
 from bayescli.model.cells import Cells
 from bayescli.model.errors import ImproperError, UntrustedError
 from bayescli.model.formula import Formula
-from bayescli.model.problem import Evidence, Fact, Outcome
+from bayescli.model.problem import Evidence, Fact, Outcome, Reading
 from bayescli.model.rough import Rough
 from bayescli.model.special import LOG_ROOT_TAU
 from bayescli.model.threads import BLOCK
@@ -35,7 +35,27 @@ class Score(NamedTuple):
     error: float  # its standard error, over the observations
 
 
+class Scored(NamedTuple):
+    """One fact's distinct rows, and the score of each."""
+
+    fact: Outcome | Reading
+    numbers: Array | None
+    counts: Counts
+    values: Floats
+
+
+def standard_error(values: Floats, counts: Array) -> float:
+    """Of the sum of these values, each so many times."""
+    count = counts.sum(dtype=float)
+    squares = float(np.square(values - values @ counts / count) @ counts)
+    return math.sqrt(squares * count / (count - 1)) if count > 1 else math.nan
+
+
 def score(kind: str, engine: Enumeration, posterior: Posterior) -> Score:
+    return score_with_parts(kind, engine, posterior)[0]
+
+
+def score_with_parts(kind: str, engine: Enumeration, posterior: Posterior) -> tuple[Score, list[Scored]]:
     rows = posterior.seen
     if rows is None:
         raise UndefinedError("it is worked out only for the last step", None, "")
@@ -54,16 +74,15 @@ def score(kind: str, engine: Enumeration, posterior: Posterior) -> Score:
         if posterior.is_sampled
         else _Scorer(engine, posterior, rows, kind == "loo")
     )
-    parts = [(scorer.pointwise(fact, numbers, counts), counts) for fact, numbers, counts in rows.observed()]
+    parts = [Scored(*observed, scorer.pointwise(*observed)) for observed in rows.observed()]
     if not parts:
         raise UndefinedError(
             "there are no observations to score", None, "evidence with its own likelihood does not count"
         )
-    values, counts = (np.concatenate(column) for column in zip(*parts, strict=True))
-    whole, count = float(values @ counts), counts.sum(dtype=float)
-    squares = float(np.square(values - whole / count) @ counts)
+    values, counts = np.concatenate([one.values for one in parts]), np.concatenate([one.counts for one in parts])
+    whole = float(values @ counts)
     whole = whole if isinstance(scorer, _Scorer) else Rough(whole, scorer.error())
-    return Score(whole, math.sqrt(squares * count / (count - 1)) if count > 1 else math.nan)
+    return Score(whole, standard_error(values, counts)), parts
 
 
 class _Scorer:

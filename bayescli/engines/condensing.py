@@ -36,6 +36,8 @@ def condensed(engine: Enumeration, tally: Tally, is_worth_it: Callable[[Fact], b
             numbers, counts = numbers[stays], counts[stays]
         short.add_rows(fact, numbers, counts)
     for part in (evidence, many):
-        for axes, running in engine.infer(part).likelihoods.items() if part.counts else ():
+        # Not the continuous engine's, whose likelihoods have integrals over the prior in them.
+        likelihoods = Enumeration.infer(engine, part, engine.discrete_prior).likelihoods if part.counts else {}
+        for axes, running in likelihoods.items():
             short.add_sum(*stored(axes, running, engine.unknowns, is_evidence=part is evidence))
     return short

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal, localcontext
+from functools import reduce
 from itertools import pairwise
 
 import numpy as np
@@ -17,8 +18,9 @@ from bayescli.engines.unknowns import Unknowns
 from bayescli.model.axes import SMALL, Array, Axes, cell_count, in_order
 from bayescli.model.cells import Cells
 from bayescli.model.distributions import IrrationalError
+from bayescli.model.errors import InputError
 from bayescli.model.formula import Formula
-from bayescli.model.problem import Fact, Model, Outcome, Reading
+from bayescli.model.problem import Fact, JointPrior, Model, Outcome, Reading
 from bayescli.model.queries import Given
 from bayescli.model.running import Running, running_products
 from bayescli.model.threads import BLOCK
@@ -49,8 +51,24 @@ class Enumeration:
         self.likelihoods = Likelihoods(model, self.unknowns, exact, self.warnings)
         self.unknowns.network.ancestry(self.unknowns.declared)  # a faulty prior is reported before any input is read
         drawn = {at: np.zeros((1, len(model.variables[at].outcomes or ())), np.int64) for at in self.likelihoods.urns}
+        self._weigh_prior([one for one in model.joint_prior if not self.unknowns.continuous_ancestors(one)])
         self.prior: Posterior = Posterior(self.unknowns, {}, drawn)
+        self.discrete_prior = self.prior  # what the continuous engine leaves to this one
         self.examples: dict[Fact, Array | None] = {}  # some facts with their most extreme numbers
+
+    def _weigh_prior(self, parts: list[Formula]) -> None:
+        """These parts of `joint_prior` become part of the network of priors, so nothing else need know of them."""
+        if not parts:
+            return
+        factors = [self.likelihoods.each(JointPrior(part)) for part in parts]
+        weighed = reduce(Posterior.times, factors, Posterior(self.unknowns, {}, {}))
+        if not weighed.is_possible()[0]:
+            raise self.empty_prior_error()
+        self.unknowns.take_joint_prior(weighed.network, factors)
+
+    def empty_prior_error(self) -> InputError:
+        cause = "`joint_prior` rules out all the values that the other priors allow"
+        return InputError(cause, self.model.joint_prior[0].place, "check it against the parameters' values and ranges")
 
     def infer(self, tally: Tally, start: Posterior | None = None) -> Posterior:
         """The belief after all that was tallied, at a cost that does not depend on the counts."""

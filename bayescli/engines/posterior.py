@@ -94,7 +94,8 @@ class Posterior:
     def _solved(self) -> tuple[Network, Weights]:
         """The network, and the evidence but for the peaks."""
         prior, relative = self.unknowns.network, self._relative()
-        if len(relative) == 1 and cell_count(axes := relative[0].axes) <= SMALL and len(self._priors) == len(axes):
+        axes = relative[0].axes if relative else ()
+        if len(relative) == 1 and cell_count(axes) <= SMALL and all(set(one.axes) <= set(axes) for one in self._priors):
             # One small block, as every table is: the textbook's steps, which also keep "nearly 1" apart from 1.
             before, likelihood = (
                 product(self._priors, axes) if axes else relative[0].weights.ones(1),
@@ -184,7 +185,8 @@ class Posterior:
         """The peak of the likelihood alone, on the axes along which it varies."""
         factors = self._relative()
         varied = {axis for axes, weights in factors for at, axis in enumerate(axes, 1) if _varies(weights, at)}
-        return {axis: at for axis, at in best_cell(factors).items() if axis in varied or axis.size == 1}
+        peak = best_cell([*factors, *self.unknowns.allowed])
+        return {axis: at for axis, at in peak.items() if axis in varied or axis.size == 1}
 
 
 def _varies(weights: Weights, along: int) -> bool:

@@ -12,8 +12,8 @@ from bayescli.model import limits, rationals
 from bayescli.model.axes import Array, Axes, Axis, in_order, refuse_large
 from bayescli.model.cells import Cells
 from bayescli.model.distributions import IrrationalError
-from bayescli.model.errors import InputError, Place, quoted
-from bayescli.model.formula import Field, Formula, label, number, position_of, substituted, table, value_of
+from bayescli.model.errors import InputError, Place, listed, quoted
+from bayescli.model.formula import COMPARISONS, Field, Formula, label, number, position_of, substituted, table, value_of
 from bayescli.model.labels import Labels, label_key, same_label
 from bayescli.model.problem import Model, Parameter
 from bayescli.model.weights import Fractions, Weights, numbers_for
@@ -22,6 +22,23 @@ from bayescli.parse.typos import is_slip
 _MOST_CUT_OFF = 0.1
 _NEW_GROUP = "new"
 _MOST_CONSTRAINTS = 4
+_SAME_TOTAL = 1e-3  # in logs
+
+
+def is_condition(formula: Formula) -> bool:
+    return formula.op in (*COMPARISONS, "and", "or", "not")
+
+
+def rescaling_warning(axis: Axis, formula: Formula, log_totals: Array) -> str:
+    """If a bare formula's total varies with other numbers, it may have been meant as their joint prior."""
+    parents, log_totals = in_order(formula.axes - {axis}), log_totals[np.isfinite(log_totals)]
+    if formula.op == "family" or is_condition(formula) or not all(one.domain.is_numeric for one in parents):
+        return ""
+    if len(log_totals) < 2 or np.ptp(log_totals) < _SAME_TOTAL:
+        return ""
+    names = listed(list(dict.fromkeys(one.name.partition("[")[0] for one in parents)))
+    cause = f"this prior's total varies with {names}, and it is normalised for each value"
+    return f"{formula.place}: {cause}: for a joint prior, write it under `joint_prior`"
 
 
 def fixed(formula: Formula, values: Mapping[Axis, Formula], positions: Mapping[Axis, Formula]) -> Formula:
@@ -53,6 +70,8 @@ class Unknowns:
         self._constraints: list[Factor] = []
         self.has_overlooked_faults = False
         self.network = Network({}, self._prior, exact)
+        self.allowed: list[Factor] = []  # 1 where the network's parts of `joint_prior` are not 0
+        self._joint_prior = model.joint_prior
 
     def owner(self, axis: Axis) -> Parameter:
         return self._owners[axis][0]
@@ -73,6 +92,21 @@ class Unknowns:
             return self.declared
         reached = (axis for one in self.network.ancestry(touched) for axis in one.children)
         return tuple(sorted(dict.fromkeys([*self.declared, *reached]), key=lambda axis: axis.rank[0]))
+
+    def take_joint_prior(self, network: Network, factors: Iterable[Factor]) -> None:
+        self.network, self._constraints = network, []
+        self.allowed = [Factor(axes, own.ones(*own.shape).only(own.is_positive())) for axes, own in factors]
+
+    def continuous_ancestors(self, formula: Formula) -> Axes:
+        return tuple(axis for axis in self._ancestors(self.bind(formula, {}).axes) if axis.is_continuous)
+
+    def is_reweighed(self, axis: Axis) -> bool:
+        """Whether `joint_prior` may change its distribution in a way that only an integral would show."""
+        parts = (self.bind(one, {}) for one in self._joint_prior if self.continuous_ancestors(one))
+        return any(not set(self._ancestors(one.axes)).isdisjoint(self._ancestors([axis])) for one in parts)
+
+    def _ancestors(self, axes: Iterable[Axis]) -> Axes:
+        return in_order(axis for one in self.network.ancestry(axes) for axis in one.children)
 
     def note_constraint(self, evidence: Factor) -> None:
         """Evidence such as `a + b <= 1` is how a prior is cut to a region."""
@@ -222,6 +256,8 @@ class Unknowns:
             raise invalid_at(cell, f"it is 0 for every value of {axis.name}", formula.place)
         if parents and formula.op == "family":
             self._warn_if_cut_off(axis, formula, parents)
+        elif parents and (warning := rescaling_warning(axis, formula, totals.only(is_alive).logs())):
+            self._warnings[warning] = None
         return Factor(axes, (weights / totals).only(totals.is_positive()) if parents else weights / totals)
 
     def _warn_if_cut_off(self, axis: Axis, family: Formula, parents: Axes) -> None:

@@ -97,6 +97,7 @@ class Model(NamedTuple):
     target: str = ""  # in a classifier, the column of a table that holds each row's true hypothesis
     decision: "Decision | None" = None
     samples: "Mapping[str, Sample]" = MappingProxyType({})
+    joint_prior: tuple[Formula, ...] = ()  # each multiplies the prior, which is then normalised as a whole
 
     @property
     def has_continuous(self) -> bool:
@@ -130,6 +131,16 @@ class Evidence:
         self.likelihood = likelihood  # by hypothesis, where None is the log of 0; or a formula
         self.in_logs = in_logs
         self.place = place
+
+
+class JointPrior(Evidence):
+    """A part of `joint_prior`. Engines multiply it in as they do evidence, but it is never observed or tallied."""
+
+    __slots__ = ()
+
+    def __init__(self, formula: Formula) -> None:
+        assert formula.place is not None
+        super().__init__(formula, False, formula.place)
 
 
 Fact = Outcome | Reading | Evidence

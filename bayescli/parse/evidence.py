@@ -1,4 +1,4 @@
-"""Evidence that brings its own likelihood: a number for each hypothesis, or a formula."""
+"""Evidence that brings its own likelihood: a number for each hypothesis, or a formula. Also `joint_prior`."""
 
 from fractions import Fraction
 
@@ -9,7 +9,7 @@ from bayescli.model.labels import fold
 from bayescli.model.problem import Evidence
 from bayescli.parse.folding import constant_value
 from bayescli.parse.literals import read_literal
-from bayescli.parse.nodes import Node, Scalar, as_pairs, as_scalar, is_empty
+from bayescli.parse.nodes import Node, Scalar, as_list, as_pairs, as_scalar, is_empty
 from bayescli.parse.numbers import read_number
 from bayescli.parse.resolver import read_formula
 from bayescli.parse.rows import by_hypothesis
@@ -38,11 +38,17 @@ def read_evidence(key: Scalar, node: Node, scope: Scope) -> Evidence:
     return Evidence(tuple(numbers), in_logs, key)
 
 
-def _formula(node: Scalar, scope: Scope) -> Formula:
+def read_joint_prior(node: Node, scope: Scope) -> tuple[Formula, ...]:
+    parts = [as_scalar(part, "a formula or a condition", "such as joint_prior: low < high") for part in as_list(node)]
+    formulas = [_formula(part, scope, "this prior") for part in parts]
+    return tuple(Formula(one.op, one.args, one.value, part) for one, part in zip(formulas, parts, strict=True))
+
+
+def _formula(node: Scalar, scope: Scope, what: str = "this evidence") -> Formula:
     formula = read_formula(node, scope, "prior")
     if fields := sorted(used.name for used in formula.fields if used.kind != "word"):
         remedy = f"observe it instead, as in {{{fields[0]}: ...}}"
-        raise InputError(f"this evidence mentions the observed field {listed(fields)}", node, remedy)
+        raise InputError(f"{what} mentions the observed field {listed(fields)}", node, remedy)
     return formula
 
 

@@ -7,6 +7,7 @@ from bayescli.model.errors import InputError, Source, whole_file
 from bayescli.model.labels import Labels
 from bayescli.model.problem import Model, Problem
 from bayescli.parse.classifier import with_target, with_weights
+from bayescli.parse.evidence import read_joint_prior
 from bayescli.parse.expectations import read_expectation
 from bayescli.parse.likelihood import read_variables
 from bayescli.parse.listing import read_listing
@@ -28,8 +29,8 @@ _TEXT_KEYS = ("title", "description", "source")
 KEYS = Labels(
     [
         *_TEXT_KEYS,
-        *("constants", "samples", "hypotheses", "priors", "parameters", "define", "likelihood", "without_replacement"),
-        *("weights", "target", "observations", "decision", "queries", "expect"),
+        *("constants", "samples", "hypotheses", "priors", "parameters", "joint_prior", "define", "likelihood"),
+        *("without_replacement", "weights", "target", "observations", "decision", "queries", "expect"),
     ]
 )
 _START = "start with a line like `hypotheses: [Bowl 1, Bowl 2]`; `bayes example cookie` prints a whole problem"
@@ -129,6 +130,8 @@ def _model(sections: Mapping[str, Node], scope: Scope, warnings: list[str]) -> M
     scope.target = model.target
     model = with_weights(model, sections["weights"]) if "weights" in sections else model
     scope.vocabulary = scope.vocabulary if model.variables is variables else Vocabulary(model.variables)
+    if "joint_prior" in sections:
+        model = model._replace(joint_prior=read_joint_prior(sections["joint_prior"], scope))
     if "decision" in sections:
         from bayescli.parse.decision import read_decision
 

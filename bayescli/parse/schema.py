@@ -119,6 +119,7 @@ _SECTIONS = {
     "hypotheses": _said("A list, with equal priors; or name: prior.", _either(_list(_BY_HYPOTHESIS), _mapping())),
     "priors": _said("The priors of a list of `hypotheses`, by name or in their order.", _either(_list(), _mapping())),
     "parameters": _said("Further unknowns, each with its values or its prior.", _mapping(_ref("parameter"))),
+    "joint_prior": _said("Formulas or conditions of the unknowns, which multiply their prior.", _ONE_OR_MORE),
     "define": _said("name: formula, over constants, parameters, fields and earlier definitions.", _mapping()),
     "likelihood": _said(
         "Each observed variable's model; or, for one variable, each hypothesis's.",

@@ -39,7 +39,7 @@ class Variants:
         self._skip_invalid = skip_invalid
         document = read_yaml(source)
         pairs = document.pairs if isinstance(document, Pairs) else []
-        self._sections = {fold(key.text): node for key, node in pairs if any(_texts(node))}
+        self._sections = {re.sub("[- ]", "_", fold(key.text)): node for key, node in pairs if any(_texts(node))}
 
     def constants(self, point: Overrides) -> Constants:
         return read_constants(self._sections.get("constants"), {**self._overrides, **point})
@@ -54,7 +54,7 @@ class Variants:
 
     def reach_only_priors(self, names: Iterable[str]) -> bool:
         """Whether this is a table in which nothing but the priors names these constants."""
-        if "hypotheses" not in self._sections or "parameters" in self._sections:
+        if "hypotheses" not in self._sections or self._sections.keys() & {"parameters", "joint_prior"}:
             return False
         others = (node for key, node in self._sections.items() if key not in _PRIORS_OR_UNUSED)
         text = _plain("\n".join(text for node in [*others, *self._queries] for text in _texts(node)))

@@ -23,6 +23,7 @@ def _numbers(comparison: Comparison) -> dict[str, Values]:
     columns |= {"bayes_factor": comparison.factors, "probability": comparison.probabilities}
     for kind in _KINDS:
         columns[kind], columns[f"{kind}_se"] = np.array([one.scores[kind] for one in models]).T
+    columns["loo_difference"], columns["loo_difference_se"] = np.array(comparison.loo_differences).T
     return columns
 
 
@@ -36,13 +37,16 @@ def write_table(terminal: Terminal, comparison: Comparison, digits: int | None) 
             Column("Bayes factor", for_people(comparison.factors, digits, are_probabilities=False)),
             Column("probability", for_people(comparison.probabilities, digits)),
         ]
-    for kind in _KINDS:
-        pairs = ([f"{part:.{places}f}" for part in one.scores[kind] if part == part] for one in models)
+    scores = {kind: [one.scores[kind] for one in models] for kind in _KINDS}
+    for kind, own in {**scores, "loo - best": comparison.loo_differences}.items():
+        pairs = ([f"{part:.{places}f}" for part in one if part == part] for one in own)
         columns.append(Column(kind, [terminal.glyphs(" ± ").join(pair) or "-" for pair in pairs]))
     methods = ", ".join(dict.fromkeys(one.method for one in models))
     notes = [f"{counted(models[0].observations, 'observation')}; method: {methods}."]
     notes += ["Bayes factors are against the best model, and the probabilities start from equal ones."] * has_evidence
     notes.append("waic and loo are expected log predictive densities, with their standard errors: higher is better.")
+    if any(math.isnan(error) and not math.isnan(value) for value, error in comparison.loo_differences):
+        notes.append("A difference has no standard error where the rows of the two models cannot be paired.")
     table = lay_out(terminal, Column("model", [terminal.text(one.path) for one in models]), columns)
     terminal.write([*table, "", *note_lines(terminal, notes)])
 

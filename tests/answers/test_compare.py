@@ -93,3 +93,31 @@ def test_scores_need_the_rows(bayes, monkeypatch):
     assert bayes.answers(FLAT, ["waic"], stdin=csv_text(x=X, y=Y)) == near(whole)
     bayes.run(FLAT, "--data", "line.csv", "--state", "s.json")
     assert bayes.run(FLAT, "--state", "s.json", "-q", "waic").refuses("only sums")
+
+
+def slopes_loo(x, y):
+    """Each row's, for a slope of 0, 1 or 2."""
+    logs = stats.norm.logpdf(y, np.arange(3)[:, None] * x)
+    return special.logsumexp(logs.sum(1)) - special.logsumexp(logs.sum(1)[:, None] - logs, 0)
+
+
+@pytest.mark.parametrize(
+    ("y", "other", "is_paired"),
+    [([0.5, 2.5, 1.0, 4.0, 3.5], "z", True), ([1, 1, 3, 3, 3], "x * z / 2", True), ([1, 1, 3, 3, 3], "z", False)],
+)
+def test_the_difference_in_loo_is_from_paired_rows(bayes, y, other, is_paired):
+    x, z = np.array([0, 1, 1, 2, 1.5]), np.array([2, 0, 1, 0.5, 1])
+    problems = [f"parameters: {{b: 0..2}}\nlikelihood: {{y: 'Normal(b * {one}, 1)'}}\n" for one in ("x", other)]
+    data = ("--data", bayes.write(csv_text(x=x, y=np.array(y), z=z), "rows.csv"))
+    best, worse = compare(bayes, *problems, arguments=[*data, "--format", "json"]).json["models"]
+    gaps = slopes_loo(z if other == "z" else x * z / 2, y) - slopes_loo(x, y)
+    assert [best["loo_difference"], best["loo_difference_se"]] == [0, 0]
+    assert worse["loo_difference"] == near(gaps.sum())
+    assert worse["loo_difference_se"] == (near(5 * stats.sem(gaps)) if is_paired else None)
+    assert ("cannot be paired" in compare(bayes, *problems, arguments=data).out) != is_paired
+
+
+def test_the_difference_in_loo_of_named_outcomes(bayes):
+    fair, _ = compare(bayes, FAIR + TOSSES, BIASED + TOSSES).json["models"]
+    gaps = math.log(1 / 2) - np.log([8 / 11] * 8 + [2 / 11] * 2)
+    assert [fair["loo_difference"], fair["loo_difference_se"]] == near([gaps.sum(), 10 * stats.sem(gaps)], 1e-6)

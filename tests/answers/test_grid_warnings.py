@@ -1,6 +1,7 @@
 import pytest
 
 COIN = "likelihood: {toss: {heads: p, tails: rest}}"
+HERD = "likelihood: {y: Binomial(N, p)}"
 SERIAL = "likelihood: {x: DiscreteUniform(1, N)}"
 
 
@@ -18,7 +19,13 @@ SERIAL = "likelihood: {x: DiscreteUniform(1, N)}"
         ("m: linspace(0, 5, 51)", "likelihood: {x: Normal(m, 1)}", "0", "piled against 0"),
         ("s: geomspace(1, 100, 51)", "likelihood: {x: Normal(0, s)}", "0.1*3", "piled against 1"),
         ("r: {values: linspace(0, 5, 51), prior: Gamma(20, 1)}", "likelihood: {n: Poisson(r)}", "4", "piled against 5"),
-        ("N: 1..1000", SERIAL, "60", ""),
+        # By hand, the mean is 333 up to 1,000 and 553 up to 2,000; after three, it is 164 and 171, with an sd of 120.
+        ("N: 1..1000", SERIAL, "60", "still heavy at 1000"),
+        ("N: 1..1000", SERIAL, "60 30 90", ""),
+        ("N: {values: 1..1000, prior: 1/N}\n  p: Uniform(0, 1)", HERD, "53 57 66 67 72", "still heavy at 1000"),
+        ("N: {values: 1..1000, prior: 1/N}\n  p: Beta(20, 20)", HERD, "53 57 66 67 72", ""),
+        ("N: 1..100\n  p: Beta(20, 20)", HERD, "53 57 66 67 72", "piled against 100"),
+        ("N: 1..1000", SERIAL + "\njoint_prior: N <= 1000", "60", ""),
         ("N: 60..1000", SERIAL, "60*500", ""),
         ("N: 100..1000", SERIAL, "60*5", "piled against 100"),
         ("k: {values: 0..11, prior: Binomial(11, 1/2)}", "likelihood: {x: Normal(k, 0.1)}", "11", ""),

@@ -160,3 +160,9 @@ likelihood: {y: 'Normal(w[g] + b * x, s)'}"""
     header, *lines = bayes("sample", "problem.yaml", *data, "-n", "20000").out.splitlines()
     draws = np.loadtxt(lines, delimiter=",")[:, header.split(",").index("w[0]")]
     assert [draws.mean(), draws.std()] == pytest.approx([mean, sd], abs=0.03 * sd)
+
+
+def test_members_peak_at_exactly_0_where_their_spread_does(bayes):
+    problem = "parameters: {sigma: Exponential(1), u: {prior: 'Normal(0, sigma)', for: g}}\n"
+    problem += "likelihood: {y: 'Normal(u[g], 1)'}\nobservations: {g: [a, b, c], y: [0.5, -0.2, 0.3]}"
+    assert bayes.answers(problem, ["map(sigma)", "map(u[a])"]) == [0, 0]

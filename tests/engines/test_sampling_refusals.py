@@ -17,7 +17,7 @@ def test_parts_of_a_mixture_that_can_swap_places(bayes):
     outcomes = [bayes.run(MIXTURE + observations(y=y), *MCMC, "--seed", seed) for seed in range(3)]
     refused = [one for one in outcomes if one.status]
     assert len(refused) >= 2
-    assert all(is_untrusted(one, "different modes", "likelihood: low < high") for one in refused)
+    assert all(is_untrusted(one, "different modes", "joint_prior: low < high") for one in refused)
 
 
 def test_too_few_draws_are_refused_until_the_budget_is_raised(bayes, monkeypatch):

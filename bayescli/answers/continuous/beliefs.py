@@ -94,11 +94,12 @@ def estimates(engine: Enumeration, posterior: Posterior, each: Sequence[Belief],
         estimate = Estimate(value(axis, probable), value(axis, likely))
         if not axis.is_continuous:
             prior = Prior(axis, engine.unknowns.prior_formula(axis))
-            is_plain = not any(parent.is_continuous for parent in prior.parents)
+            is_plain = not (any(one.is_continuous for one in prior.parents) or engine.unknowns.is_reweighed(axis))
             before = engine.unknowns.network.joint((axis,)) if is_plain else None
             estimate = estimate._replace(axis=axis, prior=before, posterior=weights)
         elif draws and len(posterior.axes) <= _MOST_DRAWN:
             estimate = _drawn(estimate, Prior(axis, engine.unknowns.prior_formula(axis)), solution)
+            estimate = estimate._replace(prior=None) if engine.unknowns.is_reweighed(axis) else estimate
         found.append(estimate)
     return found
 

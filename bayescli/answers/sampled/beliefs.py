@@ -42,7 +42,7 @@ def _continuous(chains: Chains, axis: Axis) -> Belief:
     """Errors come from the effective sample sizes, which is far quicker for many unknowns than resampling is."""
     health = chains.health(axis)
     ranked, (_, bulk, tail) = np.sort(chains.values(axis)), (float(column[0]) for column in health)
-    last, moments = len(ranked) - 1, usable_moments(ranked)
+    last, moments = len(ranked) - 1, min(usable_moments(ranked), chains.moments(axis))
 
     def quantile(level: float, size: float) -> Rough:
         doubt = math.sqrt(level * (1 - level) / size)

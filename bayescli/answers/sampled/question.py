@@ -174,8 +174,10 @@ class SampledQuestion:
 
     def _refuse_heavy_tails(self, points: Weighted, moments: int) -> None:
         is_typical = points.weights > 0.01 * points.weights.max()
-        for column in points.columns if not points.is_discrete or self._laws else ():
-            if usable_moments(np.sort(column[is_typical])) < moments:
+        pairs = zip(self._subjects, points.columns, strict=True)
+        for subject, column in pairs if not points.is_discrete or self._laws else ():
+            known = self._chains.moments(subject.value) if subject.op == "axis" and not self._condition else 2
+            if min(known, usable_moments(np.sort(column[is_typical]))) < moments:
                 cause = "its tails are too heavy for draws to give one, and it may not exist"
                 raise UndefinedError(cause, None, "ask for a median or an interval")
 

@@ -23,8 +23,9 @@ from bayescli.engines.sums import stale_error
 from bayescli.model.axes import Array, Axes, Axis
 from bayescli.model.distributions import IrrationalError
 from bayescli.model.errors import InputError, quoted
+from bayescli.model.formula import ZERO, Formula, value_of
 from bayescli.model.method import ANY_METHOD, Method
-from bayescli.model.problem import Fact, Model
+from bayescli.model.problem import Fact, JointPrior, Model
 from bayescli.model.queries import Given
 from bayescli.model.running import Running
 from bayescli.model.weights import Counts, Mask, Weights, numbers_for
@@ -80,7 +81,7 @@ class MixedPosterior(Posterior):
         one = numbers_for(self.unknowns.network.exact).ones(1)
         return one.join(
             [
-                own.mass if not own.is_sampled and own.is_sound and own.has_proper_prior else one.valid(False)
+                own.evidence if not own.is_sampled and own.is_sound and own.has_proper_prior else one.valid(False)
                 for own in self.solutions
             ]
         )
@@ -111,6 +112,13 @@ def solutions_of(posterior: Posterior) -> Sequence[Solution]:
     return posterior.solutions
 
 
+def _tied(part: Formula, ancestor: Axis) -> Formula:
+    """A formula of discrete unknowns joins the block that their priors depend on, through a factor of 1."""
+    if any(axis.is_continuous for axis in part.axes):
+        return part
+    return Formula("*", [part, Formula("^", [value_of(ancestor), ZERO])], None, part.place)
+
+
 class Mixed(Enumeration):
     def __init__(self, model: Model, exact: bool = False, method: Method = ANY_METHOD) -> None:
         super().__init__(model, exact)
@@ -118,11 +126,19 @@ class Mixed(Enumeration):
             (one for one in model.variables if one.is_urn and any(a.is_continuous for a in one.law.axes)), None
         ):
             raise InputError("an urn's counts cannot be continuous", urn.place, "give its parameters `values`")
-        self.prior = MixedPosterior([Solution(Methods(self, method), self.prior, {})])
+        methods = Methods(self, method)
+        self.prior = MixedPosterior([Solution(methods, self.prior, {})])
         dirichlets = (one for one in model.parameters if getattr(one.prior, "op", "") == "dirichlet")
         self.simplexes = {axis: parameter.axes for parameter in dirichlets for axis in parameter.axes}
         self._forms: dict[Fact, Form | None] = {}
         self._single_rows: dict[tuple[Fact, int, tuple[Any, ...]], Seen] = {}
+        joint = Tally()
+        for part in model.joint_prior:
+            if ancestors := self.unknowns.continuous_ancestors(part):
+                joint.counts[JointPrior(_tied(self.unknowns.bind(part, {}), ancestors[0]))] = 1
+        if joint.counts:
+            self.prior = self.infer(joint)
+            (methods.joint_prior,) = solutions_of(self.prior)
 
     def infer(self, tally: Tally, start: Posterior | None = None) -> Posterior:
         (before,) = solutions_of(start or self.prior)

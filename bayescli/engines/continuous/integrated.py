@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from bayescli.engines.continuous.blocks import QUADRATURE, Block, Unfolded
-from bayescli.engines.continuous.coordinates import Spots, count_of
+from bayescli.engines.continuous.coordinates import Spots, count_of, taken
 from bayescli.engines.continuous.integral import Integral, every_cell
 from bayescli.engines.continuous.marginals import Marginal, law_of
 from bayescli.engines.continuous.nesting import Cut, Nodes
@@ -126,7 +126,7 @@ class Integrated(Block):
             is_allowed = self._integral.log_density(spots) > -np.inf  # where it is not, the likelihood may be undefined
             logs = np.full(count_of(spots), -np.inf)
             if is_allowed.any():
-                logs[is_allowed] = log_product(self._seen, {axis: values[is_allowed] for axis, values in spots.items()})
+                logs[is_allowed] = log_product(self._seen, taken(spots, is_allowed), with_joint_prior=False)
             return logs
 
         log_density = self._integral.log_density if with_priors else likelihood

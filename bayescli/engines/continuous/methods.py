@@ -1,6 +1,7 @@
 """Splitting the continuous unknowns into blocks, and choosing the most exact method for each."""
 
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from bayescli.engines.continuous.blocks import CLOSED_FORM, QUADRATURE, REGRESSION, Block
 from bayescli.engines.continuous.conjugate import conjugate
@@ -16,10 +17,14 @@ from bayescli.model.distributions import IrrationalError
 from bayescli.model.errors import BeyondQuadratureError, InputError, listed
 from bayescli.model.method import Method, can_sample
 
+if TYPE_CHECKING:
+    from bayescli.engines.continuous.solution import Solution
+
 
 class Methods:
     def __init__(self, engine: Enumeration, wanted: Method) -> None:
         self.engine, self.wanted = engine, wanted
+        self.joint_prior: Solution | None = None  # the prior, if `joint_prior` has continuous unknowns
         self._unknowns = engine.unknowns
         self._exact = engine.is_exact
         self._wanted = wanted.name
@@ -33,7 +38,7 @@ class Methods:
             if axis not in self._priors:
                 formula = self._unknowns.prior_formula(axis)
                 is_ours = axis.is_continuous or (formula and any(parent.is_continuous for parent in formula.axes))
-                self._priors[axis] = Prior(axis, formula) if is_ours else None
+                self._priors[axis] = Prior(axis, formula, self.engine.warnings) if is_ours else None
         return [prior for axis in axes if (prior := self._priors[axis])]
 
     def blocks(self, priors: Sequence[Prior], seen: Sequence[Seen]) -> list[Block]:
@@ -96,8 +101,8 @@ class Methods:
         if block.work > limits.PATIENT_WORK and not (self._wanted or self.engine.needs_evidence) and can_sample():
             raise BeyondQuadratureError(f"integrating over {names} would take minutes", place)
         fits = {CLOSED_FORM: block.is_closed, REGRESSION: bool(weights)}
-        if seen and not fits.get(self._wanted, True):
+        if not all(one.is_prior for one in seen) and not fits.get(self._wanted, True):
             cause = f"the method {self._wanted!r} does not apply to {names}"
             raise InputError(cause, place, f"leave out --method, and {block.method} is used")
-        block.method = self._wanted if seen and self._wanted else block.method
+        block.method = self._wanted if seen and self._wanted and fits.get(self._wanted, True) else block.method
         return block

@@ -1,7 +1,7 @@
 """The prior of a continuous unknown, or of a discrete one that depends on a continuous one."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -13,8 +13,8 @@ from bayescli.engines.continuous.lines import NODES, TO_SERIES, Values
 from bayescli.engines.continuous.nesting import Cut, Dimension, Nest
 from bayescli.engines.continuous.search import Search
 from bayescli.engines.faults import formula_fault, invalid_at
-from bayescli.engines.unknowns import prior_weights
-from bayescli.model.axes import Axes, Axis, Interval, Symbolic, as_array, in_order
+from bayescli.engines.unknowns import prior_weights, rescaling_warning
+from bayescli.model.axes import Array, Axes, Axis, Interval, Symbolic, as_array, in_order
 from bayescli.model.cells import Cells
 from bayescli.model.errors import InputError, UntrustedError
 from bayescli.model.family import drawn_from
@@ -23,10 +23,14 @@ from bayescli.model.landmarks import landmark_cuts, landmarks_to_visit
 from bayescli.model.solving import cuts
 from bayescli.model.weights import Floats
 
+_NEAR = 10  # on an unknown's whole line
+
 
 class Prior:
-    def __init__(self, axis: Axis, formula: Formula | None) -> None:
+    def __init__(self, axis: Axis, formula: Formula | None, warnings: dict[str, None] | None = None) -> None:
         self.axis, self.formula = axis, formula
+        self.rescaling = ""  # the warning, once its total has been seen to vary with its parents
+        self._warnings = {} if warnings is None else warnings
         self.parents: Axes = in_order(formula.axes - {axis}) if formula else ()
         self.family = formula.value.name if formula and formula.op == "family" else ""
         self.is_dirichlet = bool(formula and formula.op == "dirichlet")
@@ -63,6 +67,7 @@ class Prior:
         if not axis.is_continuous:  # the network has equal priors for it, which these replace
             every = Cells({**cells.positions, axis: np.arange(axis.size).reshape(-1, *[1] * len(cells.shape))})
             total = prior_weights(axis, formula, every, value_of(axis)).broadcast(every.shape).sum(0).data[0]
+            self._note_totals(cells.positions, total)
             return as_array(np.where(total > -np.inf, logs - total, total) + math.log(axis.size))
         if self.family:
             low, high = (np.array([end]) for end in Coordinate.of(axis))
@@ -145,7 +150,18 @@ class Prior:
         totals = nest.totals(taken(parents, firsts), np.full((len(distinct), 1), -np.inf)).logs[:, 0]
         if self._is_endless is None:  # the first parents are typical ones; far out, a total may only seem endless
             self._is_endless = bool((totals == np.inf).mean() > 0.5)
-        return np.zeros(1) if self._is_endless else as_array(totals[which.ravel()])
+        if self._is_endless:
+            return np.zeros(1)
+        self._note_totals(taken(parents, firsts), totals)
+        return as_array(totals[which.ravel()])
+
+    def _note_totals(self, parents: Mapping[Axis, Array], totals: Floats) -> None:
+        """Far out, a total may only seem to vary."""
+        if self.formula and not (self.rescaling or self.family or isinstance(totals, Symbolic)):
+            for parent in (parent for parent in self.parents if parent.is_continuous):
+                totals = np.where(np.abs(Coordinate.of(parent).position(parents[parent])) < _NEAR, totals, np.nan)
+            if warning := rescaling_warning(self.axis, self.formula, totals):
+                self.rescaling, self._warnings[warning] = warning, None
 
     @cached_property
     def _own_total(self) -> Floats:

@@ -31,6 +31,7 @@ from bayescli.model.special import LOG_ROOT_TAU
 from bayescli.model.weights import Floats, Logs, Weights
 
 _NUMBERS_AT_ONCE = 1 << 21
+_NOISE = 1e-12  # of a weight's sd
 _QUICKER_THAN_A_ROW = 2  # is each term of a factorisation
 
 
@@ -172,7 +173,9 @@ class Regression(Block):
             return np.zeros(len(nowhere)), dict.fromkeys(self.axes, nowhere)
 
         def profile(spots: Spots) -> Floats:
-            logs = np.concatenate([logs for _, logs in self._fits(spots, rows)]) + log_product(others, spots)
+            logs = np.concatenate([logs for _, logs in self._fits(spots, rows)]) + log_product(
+                others, spots, with_priors
+            )
             return np.where(log_product(self._other_priors, spots) > -np.inf, logs, -np.inf)
 
         heights, spots = self.integral.highest(profile, not with_priors)
@@ -182,8 +185,10 @@ class Regression(Block):
             for axis, own in spots.items()
             if axis.is_continuous
         }
-        fit = rows.fit(spots | inside)[0]
-        return heights, spots | dict(zip(self.weights, fit.projected(np.eye(len(self.weights)))[0].T, strict=True))
+        each = np.eye(len(self.weights))
+        peaks, sds = rows.fit(spots | inside)[0].projected(each)[0], np.sqrt(self.projected(typical, each)[1])
+        peaks = np.where(np.abs(peaks) < _NOISE * sds, 0.0, peaks)
+        return heights, spots | dict(zip(self.weights, peaks.T, strict=True))
 
     def unfold(self, formulas: Sequence[Formula], prefers_marginal: bool) -> Unfolded:
         """Each independent combination that is used is its mean, plus some standard normals."""

@@ -92,7 +92,7 @@ class OnSimplex(Integrated):
             stretches = (at * np.log1p(-spots[part]) for parts in self._parts for at, part in enumerate(parts[::-1]))
             return np.asarray(self._integral.log_density(spots) - sum(stretches))
 
-        log_density = of_shares if with_priors else partial(self._log_product, self._seen)
+        log_density = of_shares if with_priors else partial(self._log_product, self._seen, with_joint_prior=False)
         heights, spots = self._integral.highest(log_density, not with_priors)
         return heights, self._with_shares(spots)
 
@@ -115,5 +115,5 @@ class OnSimplex(Integrated):
             share: cells.value(formula).reshape(count_of(spots)) for share, formula in self._formulas.items()
         }
 
-    def _log_product(self, factors: Sequence[Seen | Prior], spots: Spots) -> Floats:
-        return log_product(factors, self._with_shares(spots))
+    def _log_product(self, factors: Sequence[Seen | Prior], spots: Spots, with_joint_prior: bool = True) -> Floats:
+        return log_product(factors, self._with_shares(spots), with_joint_prior)

@@ -101,11 +101,31 @@ class Solution:
 
     @property
     def has_proper_prior(self) -> bool:
-        return all(prior.is_proper for prior in self._priors)
+        if (start := self._start) is None:
+            return all(prior.is_proper for prior in self._priors)
+        # A joint prior can make flat priors proper, and proper ones improper.
+        return all(prior.is_proper or prior.axis in start.axes for prior in self._priors) and start.is_sound
+
+    @property
+    def evidence(self) -> Weights:
+        """[1], if the prior is proper."""
+        return self.mass / self._start.mass if self._start else self.mass
+
+    @property
+    def _start(self) -> "Solution | None":
+        """The prior, if `joint_prior` has left it with a total that only an integral can tell."""
+        return self._methods.joint_prior
 
     def is_possible(self) -> bool:
         is_allowed = not self.discrete.likelihoods or bool(self.discrete.is_possible()[0])
-        return is_allowed and (self.is_sampled or all(block.is_possible() for block in self.blocks))
+        if is_allowed and (self.is_sampled or all(block.is_possible() for block in self.blocks)):
+            return True
+        self._refuse_empty_prior()
+        return False
+
+    def _refuse_empty_prior(self) -> None:
+        if self._start and (self._start is self or not self._start.is_possible()):
+            raise self._methods.engine.empty_prior_error()
 
     @cached_property
     def posterior(self) -> Posterior:
@@ -115,6 +135,7 @@ class Solution:
             raise InputError("this needs exact probabilities, and this problem has to be sampled", None, remedy)
         posterior = self._with([(block, block.masses) for block in self.blocks])
         if not (posterior.is_possible()[0] and all(block.masses.is_positive().any() for block in self.blocks)):
+            self._refuse_empty_prior()
             remedy = "check them against the ranges of the priors; or give a prior that is near where they allow"
             raise InputError("no values of the unknowns were found that allow all the observations", None, remedy)
         return posterior
@@ -154,12 +175,14 @@ class Solution:
             discrete = [axis for axis in self.axes if not axis.is_continuous]
             cell = profile.peak_with(discrete) if with_priors else profile.most_likely
             peak = {axis: np.array([at]) for axis, at in cell.items() if not axis.is_continuous}
-            if not with_priors:  # some are there only for the sake of a prior
-                used = set[Axis]().union(*self.discrete.likelihoods, *(one.formula.axes for one in self.seen.values()))
-                peak = {axis: at for axis, at in peak.items() if axis in used}
             for block, _, spots in highest:
                 at = cell_of(block.parents, {axis: np.array([cell.get(axis, 0)]) for axis in block.parents})
                 peak |= {axis: own for axis in block.axes if (own := spots[axis][at]) == own}
+            if not with_priors:  # some are there only for the sake of a prior
+                scopes = [(one.formula.axes, one.is_prior) for one in self.seen.values()]
+                used = set[Axis]().union(*self.discrete.likelihoods, *(own for own, is_prior in scopes if not is_prior))
+                idle = set(discrete).union(*(own for own, _ in scopes)) - used
+                peak = {axis: at for axis, at in peak.items() if axis not in idle}
             self._peaks[with_priors] = peak
         return self._peaks[with_priors]
 

@@ -13,13 +13,14 @@ from bayescli.engines.continuous.coordinates import Spots, cells_at, count_of, t
 from bayescli.engines.continuous.forms import Form
 from bayescli.engines.continuous.nesting import Cut
 from bayescli.engines.likelihoods import Likelihoods
+from bayescli.engines.unknowns import is_condition
 from bayescli.model.axes import Array, Axis
 from bayescli.model.cells import Cells
 from bayescli.model.errors import InputError
 from bayescli.model.family import drawn_from
 from bayescli.model.formula import Field, Formula, call, number
 from bayescli.model.landmarks import landmark_cuts
-from bayescli.model.problem import Evidence, Fact, Reading
+from bayescli.model.problem import Evidence, Fact, JointPrior, Reading
 from bayescli.model.solving import cuts
 from bayescli.model.weights import Counts, Floats
 
@@ -38,6 +39,8 @@ class Seen:
         formula = likelihoods.formula(fact)
         assert formula is not None
         self.fact, self.formula, self.form = fact, formula, form
+        self.is_prior = isinstance(fact, JointPrior)
+        self.is_condition = isinstance(fact, Evidence) and is_condition(formula)
         self.statistics: Statistics | None = None
         self.rows: Tally | None = None
         self._likelihoods = likelihoods
@@ -129,12 +132,15 @@ def _has_vanished(node: Formula, cells: Cells) -> bool:
     return node.op in ("exp", "logistic") and bool((np.abs(cells.value(node.args[0])) > 36).any())
 
 
-def log_product(factors: Sequence["Seen | Prior"], spots: Spots) -> Floats:
-    """An undefined factor is an error, except where a prior, or evidence such as `a > b`, rules the point out."""
+def log_product(factors: Sequence["Seen | Prior"], spots: Spots, with_joint_prior: bool = True) -> Floats:
+    """An undefined factor is an error, except where a prior, or evidence such as `a > b`, rules the point out.
+
+    Without the joint prior, its zeros still count.
+    """
     count = count_of(spots)
     if count > _POINTS_AT_ONCE:
-        pieces = range(0, count, _POINTS_AT_ONCE)
-        return np.concatenate([log_product(factors, taken(spots, slice(at, at + _POINTS_AT_ONCE))) for at in pieces])
+        pieces = (taken(spots, slice(at, at + _POINTS_AT_ONCE)) for at in range(0, count, _POINTS_AT_ONCE))
+        return np.concatenate([log_product(factors, piece, with_joint_prior) for piece in pieces])
     cells, total, excused = cells_at(spots), np.zeros(count), np.zeros(count, bool)
     for factor in factors:
         logs = np.broadcast_to(factor.log_at(cells), (1, count))[0]
@@ -143,6 +149,8 @@ def log_product(factors: Sequence["Seen | Prior"], spots: Spots) -> Floats:
             if len(faulty) and (error := factor.fault(_single(spots, faulty[total[faulty].argmax()]))):
                 raise error
             logs = np.where(is_valid, logs, -np.inf)
+        if not with_joint_prior and isinstance(factor, Seen) and factor.is_prior:
+            logs = np.where(logs > -np.inf, 0.0, logs)
         total = total + logs
         if not isinstance(factor, Seen) or isinstance(factor.fact, Evidence):
             excused |= logs == -np.inf

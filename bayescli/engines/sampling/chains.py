@@ -43,13 +43,14 @@ class Chains:
         needed += [
             axis for axis in axes if not (axis.is_continuous or any(one.is_continuous for one in self._ancestors(axis)))
         ]
-        priors_of = {axis: one.factor for one in self._unknowns.network.ancestry(needed) for axis in one.children}
-        shares = {self._unknowns.owner(axis).name for axis in priors_of if self._is_share(axis)}
-        priors = [one for one in priors if one.axis in priors_of or self._unknowns.owner(one.axis).name in shares]
+        ancestry = self._unknowns.network.ancestry(needed)
+        sampled = {axis for one in ancestry for axis in one.children}
+        shares = {self._unknowns.owner(axis).name for axis in sampled if self._is_share(axis)}
+        priors = [one for one in priors if one.axis in sampled or self._unknowns.owner(one.axis).name in shares]
         tables = [Factor(own, running.whole()) for own, running in discrete.likelihoods.items() if own]
-        tables += [factor for factor in priors_of.values() if not any(axis.is_continuous for axis in factor.axes)]
+        tables += [one.factor for one in ancestry if not any(axis.is_continuous for axis in one.factor.axes)]
         scopes = [*({one.axis, *one.parents} for one in priors), *(one.formula.axes for one in seen)]
-        sets = linked({*priors_of}, [*scopes, *(table.axes for table in tables)])
+        sets = linked(sampled, [*scopes, *(table.axes for table in tables)])
         self.exact_axes = frozenset(axis for own in sets if not any(one.is_continuous for one in own) for axis in own)
         self.fit: Fit | None = None
         if count := sum(prior.axis.is_continuous for prior in priors):
@@ -102,6 +103,9 @@ class Chains:
         if self.fit and self.fit.has(axis):
             return self.fit.health_of(axis)
         return health(self.values(axis).reshape(1, CHAINS, -1))
+
+    def moments(self, axis: Axis) -> int:
+        return self.fit.moments(axis) if self.fit else 2
 
     def extend(self, factor: float) -> bool:
         """Whether the budget allowed more draws."""

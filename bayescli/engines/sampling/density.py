@@ -53,6 +53,7 @@ class Density:
         self._values: dict[Layer, Any] = {}
         self._total: Any = np.zeros(())
         self._walls: list[Any] = []
+        self._powers = unknown("priors", len(self.layers))
         outputs = self._add_layers()
         self._add_discrete_priors([prior for prior in priors if not prior.axis.is_continuous])
         self._add_tables(tables)
@@ -75,7 +76,7 @@ class Density:
             unknown("pull", self.size),
             unknown("precision", self.size, Reach(0, HUGE)),
         )
-        powers, slope = unknown("priors", len(self.layers)), unknown("slope", 1)[0]
+        powers, slope = self._powers, unknown("slope", 1)[0]
         centres, widths = [], []
         for at, layer in enumerate(self.layers):
             span, members, every = layer.span, layer.members, np.arange(len(layer.members))
@@ -124,7 +125,8 @@ class Density:
         for one in seen:
             form, slots = template(one.formula)
             fact = one.fact._replace(labels=()) if isinstance(one.fact, Reading) else one.fact
-            key: tuple[Hashable, ...] = fact.in_logs if isinstance(fact, Evidence) else fact, form, self._roles(slots)
+            kind = (fact.in_logs, one.is_prior) if isinstance(fact, Evidence) else fact
+            key: tuple[Hashable, ...] = kind, form, self._roles(slots)
             if one.rows:
                 alike.setdefault((*key, None), []).append((one, slots))
             if one.form and one.statistics:
@@ -138,13 +140,14 @@ class Density:
         first, (numbers, counts) = seen[0], zip(*(one.distinct for one in seen), strict=True)
         rows = None if numbers[0] is None else np.concatenate(numbers)
         times = self._column(np.concatenate(counts).astype(float))
-        is_constraint = isinstance(first.fact, Evidence) and first.formula.op in (*COMPARISONS, "and", "or", "not")
 
         def logs(cells: Cells) -> Any:
             own = self._likelihoods.at(first.fact, first.formula, cells, rows).data
-            if is_constraint and all(axis.is_continuous for axis in first.formula.axes):
+            if first.is_condition and all(axis.is_continuous for axis in first.formula.axes):
                 self._walls.append((is_outside := own == -np.inf).astype(float).sum())
                 return np.where(is_outside, unknown("wall", 1, Reach(-np.inf, 0))[0], own)
+            if first.is_prior:  # it is left out when all the layers' priors are, but for its zeros
+                return np.where(own == -np.inf, own, self._powers.max() * own)
             return times * own
 
         self._add(members, np.repeat(np.arange(len(seen)), list(map(len, counts))), logs)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.random import Generator
 
-from bayescli.engines.continuous.coordinates import Spots
+from bayescli.engines.continuous.coordinates import Coordinate, Spots
 from bayescli.engines.continuous.integral import cells_numbered
 from bayescli.engines.continuous.integrated import in_checking_order
 from bayescli.engines.continuous.priors import Prior
@@ -17,7 +17,7 @@ from bayescli.engines.sampling.diagnostics import HIGHEST_R_HAT, LOWEST_ESS, Hea
 from bayescli.engines.sampling.nuts import BudgetError, Nuts, Records, StuckError, in_threads, joined
 from bayescli.model import limits
 from bayescli.model.axes import Array, Axes, Axis, cell_count
-from bayescli.model.errors import InputError, UnconvergedError, counted, listed, quoted
+from bayescli.model.errors import ImproperError, InputError, UnconvergedError, counted, listed, quoted
 from bayescli.model.method import CHAINS, Method
 from bayescli.model.weights import Floats, Logs
 
@@ -32,6 +32,8 @@ _MOST_SWITCH_VALUES = 5
 _WORTH_VISITING, _FEWEST_VISITS = 1e-3, 40
 _MOST_FOR_A_PEAK = 300
 _FARTHEST_PEAK = 30
+_RUNAWAY = 1e11
+_MOST_TAILS = 8
 
 
 class Fit:
@@ -60,8 +62,8 @@ class Fit:
             except StuckError:
                 self._nuts.become_careful()
                 self._converge()
-        except BudgetError:
-            raise self._unconverged() from None
+        except (BudgetError, UnconvergedError) as error:
+            raise self._runaway() or (error if isinstance(error, UnconvergedError) else self._unconverged()) from None
 
     @property
     def length(self) -> int:
@@ -116,6 +118,24 @@ class Fit:
             return {}
         is_peak = (np.abs(first - second) < 1e-3 * spread) & (np.abs(first - middle) < _FARTHEST_PEAK * spread)
         return {axis: first[[at]] for axis, at in self._columns.items() if is_peak[at]}
+
+    def moments(self, axis: Axis) -> int:
+        """0 if it has no mean, 1 if it has no sd, and otherwise 2, as far as a tail beyond all the draws shows."""
+        return sum(self._tail_slopes.get(axis, math.inf) > power + 0.05 for power in (1, 2))
+
+    @cached_property
+    def _tail_slopes(self) -> dict[Axis, float]:
+        """Against the log of each unknown that has only a lower end, and no family to hold its tail down."""
+        landscape, density = self._nuts.landscape, self._density
+        loose = [
+            layer
+            for layer in density.layers
+            if layer.is_open_above and not (layer.prior.family or layer.prior.parents) and layer.size == 1
+        ]
+        if density.size > _MOST_FOR_A_PEAK:
+            return {}
+        z = landscape.metric.coordinates(self._records[0]["position"][-1])
+        return {layer.prior.axis: landscape.tail_slope(z, layer.span.start) for layer in loose[:_MOST_TAILS]}
 
     @cached_property
     def _by_axis(self) -> Floats:
@@ -232,10 +252,27 @@ class Fit:
             worst = apart[self.health.r_hat[apart].argmax()]
             middles = ", ".join(f"{middle:.3g}" for middle in np.median(self._by_axis[worst], 1))
             cause = f"the chains are in different modes: {quoted(self._density.axes[worst].name)} is near {middles}"
-            remedy = "if parts of the model can swap places, put them in order with an observation such as"
-            remedy += " `likelihood: low < high`; otherwise rule all modes but one out, by a prior or a `range`"
+            remedy = "if parts of the model can swap places, put them in order with"
+            remedy += " `joint_prior: low < high`; otherwise rule all modes but one out, by a prior or a `range`"
             remedy += self._suspects
             raise UnconvergedError(cause, None, remedy)
+
+    def _runaway(self) -> ImproperError | None:
+        """Chains that failed far out in the tail of a prior that may be improper were following it without end."""
+        suspects = {prior.axis for prior in self._priors if not prior.is_proper}
+        suspects.update(
+            axis for one in self._seen if one.is_prior and not one.is_condition for axis in one.formula.axes
+        )
+        ends = np.array(self._nuts.latest_values())
+        for axis, at in self._columns.items() if len(ends) else ():
+            coordinate = Coordinate.of(axis)
+            places = coordinate.position(ends[:, at])
+            farthest = places[np.abs(places).argmax()]
+            if axis in suspects and abs(farthest) > (_RUNAWAY if coordinate.is_free else math.log(_RUNAWAY)):
+                error = ImproperError(f"the chains ran off as {axis.name} goes to {coordinate[int(farthest > 0)]:g}")
+                error.remedy += "".join(f"\n{prior.rescaling}" for prior in self._priors if prior.rescaling)
+                return error
+        return None
 
     def _unconverged(self) -> UnconvergedError:
         cause = "the chains did not converge within the budget"

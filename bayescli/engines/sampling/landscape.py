@@ -29,6 +29,8 @@ _NEGLIGIBLE, _ANY_WIDTH = 7.0, 100.0  # below the leading peak, in logs
 _SWITCHED_VOLUME = 3.0
 _FEW_MEMBERS = 32
 _NUDGE = 1e-3
+_TAIL_STRIDE, _TAIL_STRIDES, _STEEP = 2.0, 7, 30.0  # in logs
+_LARGEST_SHAPE = 1e12  # past this, the log of a beta or gamma density is rounding noise, which a climb would follow up
 _DENSE_UP_TO, _MOST_DIRECTIONS, _FEWEST_DIRECTIONS = 40, 150, 8
 
 
@@ -56,7 +58,9 @@ class Landscape:
         self.inputs |= {"supposed": np.zeros(cell_count(density.discrete.shared))}
         # Discrete cells whose peak is far wider or narrower than the leading one, and about its mass beside that one's.
         self.switched: list[tuple[Floats, float]] = []
-        self._is_movable = np.ones(size, bool)
+        self._is_movable, self._has_shapes = np.ones(size, bool), np.zeros(size, bool)
+        for layer in self._hierarchical:
+            self._has_shapes[layer.span] = layer.prior.family in ("Beta", "Gamma")
         # As many directions as cost less than the density itself.
         rank = np.clip(density.graph.cost // (6 * size), _FEWEST_DIRECTIONS, _MOST_DIRECTIONS)
         self.metric = Metric.unit(size, size if size <= _DENSE_UP_TO else min(size, int(rank)))
@@ -67,7 +71,13 @@ class Landscape:
 
     def height(self, z: Floats) -> float:
         """Minus infinity where it or its gradient is no number."""
-        return _height(self.at(z))
+        return self._height(self.at(z))
+
+    def _height(self, found: dict[str, Array]) -> float:
+        height = float(found["log_density"])
+        shapes = (found["widths"] ** -2.0 - self.inputs["precision"])[self._has_shapes]
+        is_sound = height < math.inf and np.isfinite(found["gradient"]).all() and (shapes < _LARGEST_SHAPE).all()
+        return height if is_sound else -math.inf
 
     def starts(self, on_fault: Callable[[Floats], None]) -> list[Floats]:
         """In turn as wide as the priors, and near 0 on each unknown's line. `on_fault` gets values of no density."""
@@ -81,7 +91,7 @@ class Landscape:
             if np.isnan(found["log_density"]) and attempt < 2 * _STARTS:
                 on_fault(found["values"])
             # Beside large covariates, even a modest weight is down a cliff that would take long to climb.
-            height = _height(found)
+            height = self._height(found)
             for _ in range(_MOST_RETREATS):
                 if height < middle - _CLIFF * (1 + abs(middle)):
                     height = self.height(z := z / 5)
@@ -129,7 +139,7 @@ class Landscape:
             return [Peak(self.metric._replace(origin=z)) for z in points]
         if len(points) == 1 and not self._density.discrete.shared:
             return [Peak(self.metric._replace(origin=points[0]))]
-        found = [self._measured(z) for z, height in zip(points, heights, strict=True) if height > best - _ANY_WIDTH]
+        found = [self._measured(z) for z, height in zip(points, heights, strict=True) if height >= best - _ANY_WIDTH]
         found += self._under_suppositions(points[0])
         weighty = self._weighty(found)
         self.switched = [
@@ -186,10 +196,30 @@ class Landscape:
 
         def height_at(position: Floats) -> tuple[float, Floats]:
             found = self.at(metric.coordinates(position), **changed)
-            return _height(found), metric.slope_by_position(found["gradient"])
+            return self._height(found), metric.slope_by_position(found["gradient"])
 
         position, height, is_top = climbed(height_at, np.zeros(self._size), most_steps, enough)
         return metric.coordinates(position), height, is_top
+
+    def tail_slope(self, z: Floats, at: int) -> float:
+        """How fast the log of one coordinate's own density falls, far above z. The others are integrated out as if
+        they were normal. It is infinite unless the fall is gentle and steady."""
+        is_other, before, logs = np.arange(self._size) != at, self._is_movable, list[float]()
+        self._is_movable, last = is_other, self.height(z)
+        for _ in range(_TAIL_STRIDES):
+            z, height, _ = self.climb(z + _TAIL_STRIDE * ~is_other, 4 * _STEPS_A_ROUND, 1e-5)
+            if not height > last - _STEEP:
+                break
+            last = height
+            logs.append(height - self._log_curvature(z, is_other) / 2)
+        self._is_movable = before
+        slopes = -np.diff(logs[-3:]) / _TAIL_STRIDE
+        return float(slopes[-1]) if len(logs) == _TAIL_STRIDES and np.ptp(slopes) < 0.05 else math.inf
+
+    def _log_curvature(self, z: Floats, which: Array) -> float:
+        here, nudges = self.at(z)["gradient"], _NUDGE * np.eye(self._size)[which]
+        bends = np.reshape([(here - self.at(z + one)["gradient"])[which] for one in nudges], (len(nudges),) * 2)
+        return float(np.linalg.slogdet(bends)[1])
 
     def recentred(self, points: Sequence[Floats], probes: Sequence[Floats]) -> list[Floats]:
         """Estimates at the probes what the data say of each member of a hierarchy. That changes the coordinates, and
@@ -249,12 +279,7 @@ class Landscape:
                 break
             distance /= 8
         found = [self.at(point) for point in z + distance * moves]
-        is_usable = np.isfinite(list(map(_height, found)))
+        is_usable = np.isfinite(list(map(self._height, found)))
         if 2 * is_usable.sum() > count:
             gradients = np.array([one["gradient"] for one in found])
             self.metric = self.metric.refitted((z + distance * moves)[None, is_usable], gradients[None, is_usable])
-
-
-def _height(found: dict[str, Array]) -> float:
-    height = float(found["log_density"])
-    return height if height < math.inf and np.isfinite(found["gradient"]).all() else -math.inf

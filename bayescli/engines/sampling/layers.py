@@ -49,6 +49,12 @@ class Layer:
     def size(self) -> int:
         return len(self.members) - self.prior.is_dirichlet
 
+    @property
+    def is_open_above(self) -> bool:
+        """Whether it has a lower end and no upper one, so that its line is in logs."""
+        low, high = Coordinate.of(self.prior.axis)
+        return low > -math.inf and high == math.inf and not any(bound.is_upper for bound in self._bounds)
+
     def stretched(self, z: Traced, precision: Traced, pull: Traced, cells: Cells) -> Stretched:
         """The data's log likelihood is about `pull` t - `precision` t^2 / 2."""
         if self.prior.is_dirichlet:

@@ -75,6 +75,9 @@ class Nuts:
     def steps(self) -> int:
         return sum(chain.steps for chain in self._chains)
 
+    def latest_values(self) -> list[Floats]:
+        return [self.landscape.at(chain.z)["values"] for chain in self._chains]
+
     def become_careful(self) -> None:
         """For another start. It must not depend on how far the other threads had got."""
         self._randoms, self._chains, self.is_careful, self.is_short = self._seeds.spawn(CHAINS), [], True, False

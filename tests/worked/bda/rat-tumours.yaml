@@ -1,16 +1,15 @@
 title: Tumour rates in ten experiments
 description: >
   Each experiment's rate comes from Beta(alpha, beta), and is integrated out. The counts are
-  modelled on the book's. The joint hyperprior is written as evidence, because a prior on beta
-  that uses alpha would be normalised for each alpha.
+  modelled on the book's.
 source: after Gelman and others, Bayesian Data Analysis, chapter 5
 parameters:
   alpha: {range: [0, inf]}
   beta: {range: [0, inf]}
+joint_prior: (alpha + beta)^(-5/2)
 likelihood:
   tumours: BetaBinomial(rats, alpha, beta)
 observations:
-  - likelihood: (alpha + beta)^(-5/2)
   - {tumours: 0, rats: 20}
   - {tumours: 0, rats: 19}
   - {tumours: 1, rats: 20}

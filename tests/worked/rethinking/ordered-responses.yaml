@@ -7,13 +7,13 @@ parameters:
   c1: Normal(0, 1.5)
   c2: Normal(0, 1.5)
   b: Normal(0, 0.5)
+joint_prior: c1 < c2
 likelihood:
   response:
     1: logistic(c1 - b * action)
     2: logistic(c2 - b * action) - logistic(c1 - b * action)
     3: rest
 observations:
-  - likelihood: c1 < c2
   - {action: 0, response: 1, times: 8}
   - {action: 0, response: 2, times: 14}
   - {action: 0, response: 3, times: 18}
