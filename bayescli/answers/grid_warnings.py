@@ -73,7 +73,7 @@ def _warning(engine: Enumeration, posterior: Posterior, axis: Axis) -> str:
         is_heavy = not is_few and _sway(*(own if end else own[::-1] for own in (values, logs))) > _SWAYED
         if is_heavy and _is_possible(engine, posterior, axis, end % axis.size, float(twice)):
             cause = f"the tail of {axis.name} is still heavy at {where}, the end of its grid"
-            return f"{cause}, so its mean depends on that end: extend its values, or ask for the median"
+            return f"{cause}, so its mean depends on that end: extend its values"
     peak = int(logs.argmax())
     near = slice(max(0, peak - 1), peak + 2)
     held, held_before = (np.exp(np.sort(column[near])[-2:]).sum() for column in (logs, prior_logs))

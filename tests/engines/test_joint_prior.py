@@ -70,6 +70,13 @@ def test_an_improper_one_has_no_evidence(bayes):
     assert "the prior is improper" in bayes("sample", bayes.write(problem), "--prior").err
 
 
+def test_flat_priors_are_proper_only_where_it_holds_them(bayes):
+    problem = "parameters: {m: Flat(), s: {range: [0, inf]}}\nlikelihood: {y: 'Normal(m, s)'}\njoint_prior: "
+    assert bayes.ask(problem + "exp(-s)", "evidence", "1", "2") is None
+    evidence = integrate.dblquad(lambda m, s: stats.norm.pdf(3, m, s) / 2, 1, 2, -1, 1)[0]
+    assert bayes.ask(problem + "[-1 < m < 1, 1 < s < 2]", "evidence", "3") == near(evidence, 1e-6)
+
+
 def test_a_discrete_unknown_under_a_continuous_one(bayes):
     """Without it, k is 0, 1 or 2 with equal chances; with it, in the ratio 0 : 1 : 4."""
     problem = "parameters: {p: 'Beta(1, 1)', k: {values: 0..2, prior: 'Binomial(2, p)'}}\njoint_prior: k^2\n"

@@ -127,15 +127,12 @@ class Fit:
     def _tail_slopes(self) -> dict[Axis, float]:
         """Against the log of each unknown that has only a lower end, and no family to hold its tail down."""
         landscape, density = self._nuts.landscape, self._density
-        loose = [
-            layer
-            for layer in density.layers
-            if layer.is_open_above and not (layer.prior.family or layer.prior.parents) and layer.size == 1
-        ]
+        layers = (one for one in density.layers if one.is_open_above and not (one.prior.family or one.prior.parents))
+        loose = [(slots[0], at) for one in layers for at, slots in enumerate(one.members, one.span.start)]
         if density.size > _MOST_FOR_A_PEAK:
             return {}
         z = landscape.metric.coordinates(self._records[0]["position"][-1])
-        return {layer.prior.axis: landscape.tail_slope(z, layer.span.start) for layer in loose[:_MOST_TAILS]}
+        return {axis: landscape.tail_slope(z, at) for axis, at in loose[:_MOST_TAILS]}
 
     @cached_property
     def _by_axis(self) -> Floats:
