@@ -50,7 +50,7 @@ def test_an_improper_prior_that_nothing_informs(bayes):
 def test_an_improper_posterior(bayes, monkeypatch):
     monkeypatch.setattr(limits, "LEAPFROG_STEPS", 200_000)  # the whole budget would only take longer
     problem = "parameters: {a: Flat()}\nlikelihood: {y: Bernoulli(logistic(a))}\nobservations: [1, 1, 1]"
-    assert is_untrusted(bayes.run(problem, *MCMC), 'may be improper, as the prior of "a" is')
+    assert is_untrusted(bayes.run(problem, *MCMC), "the posterior is improper", "a goes to inf")
 
 
 def test_there_is_no_evidence_and_the_reason_is_given(bayes):

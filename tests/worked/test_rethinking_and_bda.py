@@ -211,7 +211,8 @@ def behrens_fisher():
 
 def run_beside_oracle(bayes, name, oracle):
     result, expected = bayes("run", HERE / f"{name}.yaml", "--format", "json").json, oracle()
-    assert result["warnings"] == []
+    # Only the herd's mean depends on where its grid ends.
+    assert ["still heavy" in warning for warning in result["warnings"]] == [True] * (name == "bda/unknown-herd")
     assert result["queries"].keys() == expected.keys()
     return result, expected
 
