@@ -1,5 +1,6 @@
 """A posterior for each value of the field that --by names. Like a run's steps, they are the rows of one array."""
 
+import copy
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -10,6 +11,7 @@ from bayescli.answers.expectations import Verdict, judge
 from bayescli.answers.ledger import Ledger
 from bayescli.answers.report import Steps
 from bayescli.answers.run import Run
+from bayescli.engines.posterior import Posterior
 from bayescli.model.axes import cell_count
 from bayescli.model.errors import UntrustedError, counted, quoted
 from bayescli.model.queries import Expectation
@@ -53,9 +55,7 @@ class Groups:
             ledgers = self._ledgers[start : start + at_once]
             steps, counts = np.array([(ledger.steps, ledger.observations) for ledger in ledgers]).T
             labels = [ledger.label for ledger in ledgers]
-            rows = run.steps_of(
-                steps, counts, labels, type(engine.prior).stacked([ledger.posterior() for ledger in ledgers])
-            )
+            rows = run.steps_of(steps, counts, labels, type(engine.prior).stacked(list(map(self._posterior, ledgers))))
             texts = [query.text for query in run.queries if run.answers_each_step]
             answers = dict(zip(texts, rows.answers, strict=True))
             self.verdicts += [
@@ -76,10 +76,15 @@ class Groups:
             *self._run.engine.warnings,
         ]
 
+    def _posterior(self, ledger: Ledger) -> Posterior:
+        """A grid's is a copy, so that its working, which is several times its size, is not kept for every group."""
+        own = ledger.posterior()
+        return own if self._run.engine.model.has_continuous else copy.copy(own)
+
     @cached_property
     def _own_warnings(self) -> list[list[str]]:
         def own(ledger: Ledger) -> list[str]:
-            return [f"for {quoted(ledger.label)}: {one}" for one in self._run.grid_warnings(ledger.posterior())]
+            return [f"for {quoted(ledger.label)}: {one}" for one in self._run.grid_warnings(self._posterior(ledger))]
 
         return [*([one] for one in self._untrusted), *filter(None, map(own, self._ledgers))]
 

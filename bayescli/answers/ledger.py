@@ -249,7 +249,8 @@ class Ledgers:
             ledger.settle()
 
     def _refuse_too_many(self) -> None:
-        if len(self.each) >= limits.GROUPS or len(self.each) * self._cells > limits.GROUP_CELLS:
+        count = len(self.each) + 1
+        if count > limits.GROUPS or (count > 1 and count * self._cells > limits.GROUP_CELLS):
             cause = f"--by goes past the limit of {limits.GROUPS:,} groups, or of {limits.GROUP_CELLS:,} cells in all"
             raise InputError(cause, None, "is the column an identifier? If not, split the data, or use a smaller grid")
 

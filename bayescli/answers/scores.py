@@ -79,6 +79,8 @@ def score_with_parts(kind: str, engine: Enumeration, posterior: Posterior) -> tu
         raise UndefinedError(
             "there are no observations to score", None, "evidence with its own likelihood does not count"
         )
+    if isinstance(scorer, _Scorer):
+        scorer.refit()
     values, counts = np.concatenate([one.values for one in parts]), np.concatenate([one.counts for one in parts])
     whole = float(values @ counts)
     whole = whole if isinstance(scorer, _Scorer) else Rough(whole, scorer.error())
@@ -88,7 +90,7 @@ def score_with_parts(kind: str, engine: Enumeration, posterior: Posterior) -> tu
 class _Scorer:
     def __init__(self, engine: Enumeration, posterior: Posterior, rows: Tally, leaves_out: bool) -> None:
         self._engine, self._posterior, self._rows, self._leaves_out = engine, posterior, rows, leaves_out
-        self._refits = 0
+        self._to_refit: list[tuple[Floats, Fact, Array | None, Counts, int]] = []
 
     def pointwise(self, fact: Fact, numbers: Array | None, counts: Counts) -> Floats:
         law = self._engine.likelihoods.formula(fact)
@@ -106,10 +108,8 @@ class _Scorer:
         ]
         values = np.concatenate(parts)
         if self._leaves_out:
-            for row in np.flatnonzero(
-                ~np.isfinite(values) | self._bound_the_support(fact, law, numbers, counts)
-            ).tolist():
-                values[row] = self._refitted(fact, numbers, counts, row)
+            rows = np.flatnonzero(~np.isfinite(values) | self._bound_the_support(fact, law, numbers, counts))
+            self._to_refit += [(values, fact, numbers, counts, row) for row in rows.tolist()]
         return values
 
     def _of_rows(self, cloud: Cloud, fringe: Counts, fact: Fact, law: Formula, numbers: Array | None) -> Floats:
@@ -164,11 +164,15 @@ class _Scorer:
             culprits = np.where(is_zero.any(0), some.start + is_zero.argmax(0), culprits)
         return np.isin(np.arange(len(counts)), culprits[zeros == 1])
 
-    def _refitted(self, fact: Fact, numbers: Array | None, counts: Counts, row: int) -> float:
-        self._refits += 1
-        if self._refits > limits.REFITS:
+    def refit(self) -> None:
+        """Completes what `pointwise` returned. It comes last, so that too many are refused before the first."""
+        if len(self._to_refit) > limits.REFITS:
             cause = f"loo would have to refit the model for more than the limit of {limits.REFITS:,} observations"
             raise UntrustedError(cause, None, "single observations sway it that much; ask for waic")
+        for values, fact, numbers, counts, row in self._to_refit:
+            values[row] = self._refitted(fact, numbers, counts, row)
+
+    def _refitted(self, fact: Fact, numbers: Array | None, counts: Counts, row: int) -> float:
         others, counts = total([self._rows]), counts - (np.arange(len(counts)) == row)
         others.counts[fact] -= 1
         if numbers is not None:

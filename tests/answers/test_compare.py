@@ -121,3 +121,10 @@ def test_the_difference_in_loo_of_named_outcomes(bayes):
     fair, _ = compare(bayes, FAIR + TOSSES, BIASED + TOSSES).json["models"]
     gaps = math.log(1 / 2) - np.log([8 / 11] * 8 + [2 / 11] * 2)
     assert [fair["loo_difference"], fair["loo_difference_se"]] == near([gaps.sum(), 10 * stats.sem(gaps)], 1e-6)
+
+
+def test_too_many_refits_are_refused_before_the_first(bayes, monkeypatch):
+    monkeypatch.setattr("bayescli.model.limits.REFITS", 1)
+    monkeypatch.delattr("bayescli.answers.scores._Scorer._refitted")
+    problem = "parameters: {a: 0..3, b: 6..9}\nlikelihood: {y: 'Uniform(a, b)'}\nobservations: [1.5, 4, 7.5]"
+    assert "limit of 1 observations" in bayes.run(problem, "-q", "loo").err

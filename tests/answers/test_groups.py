@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import tracemalloc
 from fractions import Fraction
 
 import pytest
@@ -124,3 +125,15 @@ def test_groups_resume_and_merge(bayes):
 def test_refused(bayes, monkeypatch, arguments, stdin, words):
     monkeypatch.setattr(limits, "GROUPS", 3)
     assert bayes.run(COOKIE + "without_replacement: yes", *arguments, stdin=stdin).refuses(*words)
+
+
+def test_groups_keep_only_their_likelihoods_up_to_the_limit(bayes, monkeypatch):
+    monkeypatch.setattr(limits, "GROUP_CELLS", 60 * 100_000)
+    problem = "parameters: {p: 'linspace(0, 1, 100000)'}\nlikelihood: {sold: p}"
+    rows = "shop,sold\n" + "".join(f"s{at},yes\n" for at in range(60))
+    assert bayes.run(problem, *BY, stdin=rows + "other,yes\n").refuses("6,000,000 cells")
+    tracemalloc.start()
+    outcome = bayes.run(problem, *BY, stdin=rows)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (outcome.status, peak < 14 * limits.GROUP_CELLS) == (0, True)

@@ -118,3 +118,10 @@ def test_a_table_prints_each_number_to_the_first_digit_of_its_error(bayes):
 def test_digits_that_are_asked_for_are_printed(bayes):
     value = sampled(bayes, COUNTS, ["sd(b)"])["queries"]["sd(b)"]
     assert re.search(rf"sd\(b\) +{value:.7f}\b", bayes.run(COUNTS, *MCMC, "-q", "sd(b)", "--digits", 7).out)
+
+
+def test_the_mean_of_a_quantity_whose_largest_draws_are_all_equal(bayes):
+    problem, query = "parameters: {m: 'Normal(0, 1)'}\nlikelihood: {y: 'Normal(m, 1)'}\n", "mean(m if m < 1 else 1000)"
+    sd = 0.5**0.5
+    expected = 1000 * stats.norm.sf(1 / sd) - sd * stats.norm.pdf(1 / sd)
+    assert agrees(sampled(bayes, problem + "observations: [0]", [query]), query, expected, 10)

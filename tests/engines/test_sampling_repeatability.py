@@ -88,6 +88,10 @@ def test_only_its_owner_can_use_the_cache(first):
     assert first[1].stat().st_mode & 0o077 == 0
 
 
+def test_the_users_settings_of_jax_change_no_draw(first, tmp_path):
+    assert run_apart(tmp_path, BAYES_CACHE="", JAX_DEFAULT_PRNG_IMPL="rbg", JAX_THREEFRY_PARTITIONABLE=0) == first[0]
+
+
 def test_a_corrupt_cache_changes_nothing(first, cache, tmp_path):
     for path in files(cache):
         content = path.read_bytes()
@@ -106,3 +110,10 @@ def test_a_cache_that_cannot_be_written_changes_nothing(first, tmp_path):
 def test_a_cache_that_is_turned_off_changes_nothing_and_writes_nothing(first, tmp_path):
     assert run_apart(tmp_path, BAYES_CACHE="") == first[0]
     assert [path.name for path in tmp_path.iterdir()] == ["problem.yaml"]
+
+
+def test_an_entry_that_a_full_disk_cut_short_is_made_again(first, cache, tmp_path):
+    for path in cache.glob("compiled/*"):
+        path.write_bytes(b"cut") if path.name.endswith("-cache") else path.unlink()
+    assert run_apart(tmp_path, BAYES_CACHE=cache) == first[0]
+    assert min(path.stat().st_size for path in cache.glob("compiled/*-cache")) > len(b"cut")

@@ -329,7 +329,7 @@ class Integrals:
         logs = np.zeros(count_of(spots))
         for one in self._plan.integrals:
             own = {axis: spots[axis] for axis in (*one.axes, *one.parents)}
-            logs = logs + one.log_density(own) - one.log_masses[cell_of(one.parents, own)]
+            logs = logs + one.quick_log_density(own) - one.log_masses[cell_of(one.parents, own)]
         return sum((law.density(spots[axis]).data for axis, law in self._plan.outer.items()), logs)
 
 

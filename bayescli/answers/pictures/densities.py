@@ -65,7 +65,7 @@ def _smoothed_at(x: Floats, draws: Floats, axis: Axis) -> Floats:
 
 def _prior(engine: Enumeration, axis: Axis, x: Floats, peak: float) -> Line | None:
     prior = Prior(axis, engine.unknowns.prior_formula(axis))
-    if prior.parents or prior.is_dirichlet:
+    if prior.parents or prior.is_dirichlet or engine.unknowns.is_reweighed(axis):
         before = engine.prior.including([axis])
         (solution,) = solutions_of(before)
         is_known = before.is_closed and solution.has_proper_prior and solution.is_sound

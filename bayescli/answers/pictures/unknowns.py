@@ -99,7 +99,7 @@ def _discrete_prior(engine: Enumeration, axis: Axis) -> Weights | None:
     """None if it would take an integral."""
     network = engine.unknowns.network
     is_plain = not any(one.is_continuous for part in network.ancestry([axis]) for one in part.factor.axes)
-    return network.joint((axis,)) if is_plain else None
+    return network.joint((axis,)) if is_plain and not engine.unknowns.is_reweighed(axis) else None
 
 
 def _title(name: str, has_prior: bool) -> str:

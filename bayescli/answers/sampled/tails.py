@@ -25,6 +25,9 @@ def usable_moments(ranked: Floats) -> int:
         return 0
     if max(ranked[-1] - middle, middle - ranked[0]) <= _FAR * (high - low) or high == low:
         return 2
-    with warnings.catch_warnings(action="ignore"):
-        shape = float(arviz().pareto_khat(np.abs(ranked - middle)[None], r_eff=1, tail="right"))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            shape = float(arviz().pareto_khat(np.abs(ranked - middle)[None], r_eff=1, tail="right"))
+    except ValueError:  # the farthest draws are all equal, as those of a capped quantity are
+        return 2
     return 0 if shape > HIGHEST_SHAPE else 1 if shape > HIGHEST_SHAPE * 0.8 else 2

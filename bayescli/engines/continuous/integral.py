@@ -15,6 +15,7 @@ from bayescli.engines.continuous.lines import Values
 from bayescli.engines.continuous.marginals import Tabulated
 from bayescli.engines.continuous.nesting import Cut, Dimension, Nest, Nodes
 from bayescli.engines.continuous.search import Search
+from bayescli.engines.continuous.surrogate import Surrogate, surrogate
 from bayescli.model.axes import Array, Axes, Axis, cell_count
 from bayescli.model.errors import ImproperError, UntrustedError, listed
 from bayescli.model.weights import Counts, Floats
@@ -77,6 +78,15 @@ class Integral:
         self._improper = improper
         self._height = search.height(log_density, is_stretched=True)
 
+    def quick_log_density(self, spots: Spots) -> Floats:
+        """For many points."""
+        if self._surrogate is None:
+            return self.log_density(spots)
+        logs = self._surrogate.logs(self._positions(spots))
+        if (is_far := np.isnan(logs)).any():
+            logs[is_far] = self.log_density(taken(spots, is_far))
+        return logs
+
     def has_mass(self) -> bool:
         return self._search.finds_mass(self._height) if self.axes else bool((self.log_masses > -np.inf).any())
 
@@ -104,6 +114,7 @@ class Integral:
             return 0.0
         logs, errors = (np.array([one.totals[at][:, 0] for one in self._passes.values()]) for at in (0, 2))
         gaps = np.where(logs.max(0) > -np.inf, np.ptp(logs, axis=0), 0.0)
+        gaps += self._surrogate.error if self._surrogate else 0
         # The last terms of a series overstate its error many times where it is smooth, and a few times at a jump.
         return float(np.maximum(gaps, errors.max(0) / 4 + 1e-15 * np.abs(np.nan_to_num(logs[0], neginf=0))).max())
 
@@ -129,7 +140,9 @@ class Integral:
 
     def expected(self, factors: Callable[[Spots], Sequence[Floats]]) -> tuple[Floats, Nodes]:
         """[cell, factor], and the points that it took."""
-        nest = Nest(self.dimensions(self.axes), lambda spots: Values.of(self.log_density(spots), *factors(spots)), True)
+        nest = Nest(
+            self.dimensions(self.axes), lambda spots: Values.of(self.quick_log_density(spots), *factors(spots)), True
+        )
         hints = Values.of(self.log_masses, *factors(self.at_peaks)).logs
         return nest.totals(self._cells, np.where(np.isfinite(hints), hints, -np.inf)).means(), nest.nodes()
 
@@ -188,15 +201,28 @@ class Integral:
         )
         if not (self.axes and steps):
             return spots
-        positions = np.column_stack([Coordinate.of(axis).position(spots[axis]) for axis in self.axes])
-        heights, frames = self._height(cells, positions), self._peak_table[1][cells, 0]
+        positions, height = self._positions(spots), self._search.height(self.quick_log_density, is_stretched=True)
+        heights, frames = height(cells, positions), self._peak_table[1][cells, 0]
         for _ in range(steps):
             jumps = frames @ random.normal(size=(*positions.shape, 1)) * np.exp(random.uniform(-2, 1, (count, 1, 1)))
             trials = positions + jumps[..., 0]
-            tried = self._height(cells, inside := trials.clip(*self._search.limits))
+            tried = height(cells, inside := trials.clip(*self._search.limits))
             is_taken = (np.log(random.random(count)) < tried - heights) & (inside == trials).all(1)
             positions, heights = np.where(is_taken[:, None], trials, positions), np.where(is_taken, tried, heights)
         return self._search.spots(cells, positions)
+
+    def _positions(self, spots: Spots) -> Floats:
+        return np.column_stack([Coordinate.of(axis).position(spots[axis]) for axis in self.axes])
+
+    @cached_property
+    def _surrogate(self) -> Surrogate | None:
+        if not self.axes or self._search.is_cheap or self._count > 1 or any(self._cuts.values()):
+            return None
+        centres, frames, log_masses = self._peak_table
+        if log_masses.size > 1 or log_masses[0, 0] == -np.inf:
+            return None
+        height = self._search.height(self.log_density, is_stretched=False)
+        return surrogate(lambda points: height(np.zeros(len(points), np.int64), points), centres[0, 0], frames[0, 0])
 
     @property
     def _names(self) -> str:
@@ -269,7 +295,7 @@ class Integral:
 
         def leaf(spots: Spots) -> Values:
             offsets = spots[axis] - centres[cell_of(self.parents, spots)]
-            return Values.of(self.log_density(spots), offsets, np.square(offsets))
+            return Values.of(self.quick_log_density(spots), offsets, np.square(offsets))
 
         _, frames, log_masses = self._peak_table
         log_sd = np.log(np.minimum(np.linalg.norm(frames[:, 0, at], axis=1), np.inf if coordinate.is_free else 1))

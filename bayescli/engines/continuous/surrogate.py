@@ -1,49 +1,63 @@
-"""A polynomial that stands in for a costly log density near its peak. Much data makes that nearly a parabola."""
+"""A polynomial that stands in for a costly log density around its only peak. Much data makes that nearly a parabola."""
 
 from collections.abc import Callable
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebvander
 
-from bayescli.model.weights import Floats
+from bayescli.model.weights import Counts, Floats
 
-_REACH = 7.0  # in sds
-_DEGREES = (4, 7, 10)
-_WITHIN = 1e-5
-_POINTS_A_TERM, _CHECKS = 3, 100
-_AT_ONCE = 1 << 12
-LogDensity = Callable[[Floats], Floats]  # of [point, axis]
+_REACHES = (20.0, 10.0, 6.0)  # in sds
+_DEGREES = (4, 6, 9, 12)
+_WITHIN = 1e-8  # at the peak
+_LEAST_CARE = 1e-4  # far out, a log may be off by _WITHIN over this
+_POINTS_A_TERM, _CHECKS = 2, 100
+_AT_ONCE = 1 << 11
 
 
-def surrogate(log_density: LogDensity, centre: Floats, frame: Floats, uses: int) -> LogDensity:
-    """The density itself, unless a polynomial matches it at fresh points and is worth fitting for so many uses."""
+class Surrogate(NamedTuple):
+    centre: Floats
+    to_ball: Floats  # takes offsets from the centre to those in which its reach is 1
+    powers: Counts  # [term, axis]
+    factors: Floats
+    error: float
+
+    def logs(self, points: Floats) -> Floats:
+        """Of [point, axis]. They are NaN beyond its reach."""
+        offsets, logs = (points - self.centre) @ self.to_ball.T, np.full(len(points), np.nan)
+        near = np.flatnonzero(np.square(offsets).sum(1) <= 1)
+        for some in (near[start : start + _AT_ONCE] for start in range(0, len(near), _AT_ONCE)):
+            logs[some] = self.factors @ _terms(offsets[some], self.powers)
+        return logs
+
+
+def surrogate(log_density: Callable[[Floats], Floats], centre: Floats, frame: Floats) -> Surrogate | None:
+    """If one matches the density at points that it was not fitted to."""
     random, size = np.random.default_rng(0), len(centre)
-    for degree in _DEGREES:
-        powers = np.array([one for one in product(range(degree + 1), repeat=size) if sum(one) <= degree])
-        if 4 * (count := _POINTS_A_TERM * len(powers) + _CHECKS) > uses:
-            break
-        directions = random.normal(size=(count, size))
-        scores = directions * (_REACH * random.random(count) / np.linalg.norm(directions, axis=1))[:, None]
-        if not np.isfinite(logs := log_density(centre + scores @ frame.T)).all():
-            break
-        # Where the density is low, its log may be further off.
-        terms, care = _terms(scores, powers), np.exp(np.maximum(logs - logs.max(), -14) / 2)
-        fit = np.linalg.lstsq((terms * care[:, None])[_CHECKS:], ((logs - logs.max()) * care)[_CHECKS:])[0]
-        fit[0] += logs.max()
-        if (np.abs(terms @ fit - logs) * care).max() < _WITHIN:
-            return lambda points: _near(log_density, points, np.linalg.solve(frame, (points - centre).T).T, powers, fit)  # noqa: B023
-    return log_density
+    every = np.array([one for one in product(range(_DEGREES[-1] + 1), repeat=size) if sum(one) <= _DEGREES[-1]])
+    count = _POINTS_A_TERM * len(every) + 2 * _CHECKS
+    directions = random.normal(size=(count, size))
+    offsets = directions * (np.sin(random.uniform(0, np.pi / 2, count)) / np.linalg.norm(directions, axis=1))[:, None]
+    offsets[::4] *= random.random((len(offsets[::4]), 1)) ** 2  # the mass is near the centre
+    for reach in _REACHES:
+        if not np.isfinite(logs := log_density(centre + reach * offsets @ frame.T)).all():
+            continue
+        top = logs.max()
+        care, within = np.maximum(np.exp((logs - top) / 4), _LEAST_CARE), _WITHIN + 1e-14 * abs(top)
+        for powers in (every[every.sum(1) <= degree] for degree in _DEGREES):
+            terms, targets = (_terms(offsets, powers) * care).T, (logs - top) * care
+            factors = np.linalg.lstsq(terms[_CHECKS:], targets[_CHECKS:])[0]
+            if (error := np.abs(terms @ factors - targets).max()) < within:
+                factors[0] += top
+                return Surrogate(centre, np.linalg.inv(reach * frame).astype(float), powers, factors, float(error))
+    return None
 
 
-def _terms(scores: Floats, powers: Floats) -> Floats:
-    """[point, term]"""
-    each = chebvander(scores / _REACH, int(powers.max()))
-    return np.asarray(np.prod([each[:, axis, own] for axis, own in enumerate(powers.T)], axis=0))
-
-
-def _near(log_density: LogDensity, points: Floats, scores: Floats, powers: Floats, fit: Floats) -> Floats:
-    logs = np.concatenate([_terms(scores[at : at + _AT_ONCE], powers) @ fit for at in range(0, len(scores), _AT_ONCE)])
-    if (is_far := np.linalg.norm(scores, axis=1) > _REACH).any():
-        logs[is_far] = log_density(points[is_far])
-    return logs
+def _terms(offsets: Floats, powers: Counts) -> Floats:
+    """[term, point]"""
+    terms = np.ones(1)
+    for column, own in zip(offsets.T, powers.T, strict=True):
+        terms = terms * chebvander(column, int(own.max())).T[own]
+    return terms

@@ -139,7 +139,12 @@ class Density:
     def _add_rows(self, seen: Sequence[Seen], members: _Members) -> None:
         first, (numbers, counts) = seen[0], zip(*(one.distinct for one in seen), strict=True)
         rows = None if numbers[0] is None else np.concatenate(numbers)
-        times = self._column(np.concatenate(counts).astype(float))
+        weights, which = np.concatenate(counts).astype(float), np.repeat(np.arange(len(seen)), list(map(len, counts)))
+        if rows is not None:  # the last row is split into equal parts
+            padded = np.arange(_round_size(len(rows))).clip(max=len(rows) - 1)
+            weights[-1] /= len(padded) - len(rows) + 1
+            rows, weights, which = rows[padded], weights[padded], which[padded]
+        times = self._column(weights)
 
         def logs(cells: Cells) -> Any:
             own = self._likelihoods.at(first.fact, first.formula, cells, rows).data
@@ -150,7 +155,7 @@ class Density:
                 return np.where(own == -np.inf, own, self._powers.max() * own)
             return times * own
 
-        self._add(members, np.repeat(np.arange(len(seen)), list(map(len, counts))), logs)
+        self._add(members, which, logs)
 
     def _add_statistics(self, seen: Sequence[Seen], members: _Members) -> None:
         form, each, every = seen[0].form, [one.statistics for one in seen if one.statistics], np.arange(len(seen))
@@ -192,6 +197,12 @@ class Density:
 
     def _roles(self, axes: Sequence[Axis]) -> Hashable:
         return tuple(self._homes[axis][0] if axis.is_continuous else self.discrete.role(axis) for axis in axes)
+
+
+def _round_size(count: int) -> int:
+    """So that data of about one size shares a compiled program, as a state's runs and the groups of --by should."""
+    step = 16 if count <= 16 else 64 if count <= 256 else max(128, 1 << (count.bit_length() - 5))
+    return -(-count // step) * step
 
 
 @contextmanager

@@ -64,7 +64,8 @@ def run(graph: Graph, most_draws: int) -> Callable[..., Any]:
             new = record(state, info.num_integration_steps, info.acceptance_rate, info.is_divergent)
             return state, jax.tree.map(lambda all, one: all.at[index].set(one), records, new)
 
-        kernel, keys = blackjax.nuts.build_kernel(), jax.random.split(jax.random.wrap_key_data(seed), most_draws + 1)
+        key = jax.random.wrap_key_data(seed, impl="threefry2x32")  # the default is the user's to set
+        kernel, keys = blackjax.nuts.build_kernel(), jax.random.split(key, most_draws + 1)
         jitters = jax.random.uniform(keys[-1], (most_draws,), minval=_JITTER[0], maxval=_JITTER[1])
         state = blackjax.nuts.init(start, log_density)
         shapes = jax.eval_shape(record, state, 0, 0.0, False)

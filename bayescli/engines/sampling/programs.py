@@ -55,12 +55,22 @@ def _jax() -> Any:
     jax = importlib.import_module("jax")
     settings: dict[str, Any] = {"enable_x64": True, "platforms": "cpu", "cpu_enable_async_dispatch": False}
     if folder := _folder():
+        _remove_unfinished(folder / "compiled")
         settings |= {"compilation_cache_dir": str(folder / "compiled"), "compilation_cache_max_size": _CACHE_BYTES}
         settings |= {"persistent_cache_min_compile_time_secs": 0}
     for name, value in settings.items():
         jax.config.update(f"jax_{name}", value)
     warnings.filterwarnings("ignore", "Error (reading|writing) persistent compilation cache")
     return jax
+
+
+def _remove_unfinished(folder: Path) -> None:
+    """JAX writes an entry in place and then its time of use. One that a full disk cut short it would never replace."""
+    with contextlib.suppress(OSError):
+        sizes = {entry.name: entry.stat().st_size for entry in os.scandir(folder)}
+        for name in sizes:
+            if name.endswith("-cache") and not sizes.get(f"{name.removesuffix('-cache')}-atime"):
+                (folder / name).unlink()
 
 
 class Programs:
@@ -107,7 +117,8 @@ def _program(name: str, form: str, graph: Graph, settings: tuple[int, ...], argu
         path = folder and folder / f"{key}.traced"
         if (traced := _loaded(path) if path else None) is None:
             kernels = importlib.import_module("bayescli.engines.sampling.kernels")
-            blob = jax.export.export(jax.jit(getattr(kernels, name)(graph, *settings)))(*arguments).serialize()
+            with jax.threefry_partitionable(True):  # or a user's setting would change the draws, and stay in the cache
+                blob = jax.export.export(jax.jit(getattr(kernels, name)(graph, *settings)))(*arguments).serialize()
             traced = jax.export.deserialize(blob)
             if path:
                 _store(path, bytes(blob))
