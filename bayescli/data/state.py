@@ -6,12 +6,14 @@ import uuid
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bayescli.data.tally import Tallies, add_each
+from bayescli.data.tally import Tallies, Tally, add_each
 from bayescli.model.errors import InputError, listed, quoted, whole_file
 from bayescli.model.fingerprint import Fingerprint
 from bayescli.model.labels import fold
 
 _READ_BYTES = 1 << 20
+_RESTORE = "restore it from a copy, or remove it and give the data again"
+OWN_NUMBERS = {"": 0, "=": 1, "()": 2, "(]": 2, "[)": 2, "[]": 2}  # of a reading with these ends
 
 
 class Taken(NamedTuple):
@@ -64,6 +66,11 @@ class State:
         if twice := next((file for file in other.files if (file.path, file.sha256) in known), None):
             cause = f"it and an earlier state here have both taken in {twice.path}"
             raise InputError(cause, whole_file(path), "merged, they would count that file twice")
+        for key in self.tallies.keys() & other.tallies.keys():
+            ours, theirs = _shapes(self.tallies[key]), _shapes(other.tallies[key])
+            if any(ours[part] != theirs[part] for part in ours.keys() & theirs.keys()):
+                cause = "its sums have other shapes than those of an earlier state here, so one of them was edited"
+                raise InputError(cause, whole_file(path), _RESTORE)
         add_each(self.tallies, other.tallies)
         self.files += other.files
         self.origins |= other.origins
@@ -98,6 +105,16 @@ class State:
         if fold(by) != fold(self.by):
             cause = f"this state was saved {f'with --by {quoted(by)}' if by else 'without --by'}"
             raise InputError(cause, whole_file(path), "group the observations as it does, or start a new state")
+
+
+def damaged(path: str) -> InputError:
+    return InputError("this state is damaged, or was edited", whole_file(path), _RESTORE)
+
+
+def _shapes(tally: Tally) -> dict[object, object]:
+    """What two tallies must agree in to be added."""
+    shapes: dict[object, object] = {key: running.product.shape for key, running in tally.sums.items()}
+    return shapes | {fact: statistics.shape for fact, statistics in tally.statistics.items()}
 
 
 def _sha256(path: str, size: int) -> str:

@@ -2,24 +2,28 @@
 
 import base64
 import json
+import re
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from bayescli.data.state import State, Taken
+from bayescli.data.state import OWN_NUMBERS, State, Taken, damaged
 from bayescli.data.statistics import Statistics
 from bayescli.data.tally import SumKey, Tally, Unknown
+from bayescli.model import limits
 from bayescli.model.axes import Array
 from bayescli.model.errors import InputError, whole_file
 from bayescli.model.fingerprint import Fingerprint, digest
 from bayescli.model.labels import label_key
 from bayescli.model.problem import Evidence, Fact, Outcome, Reading
 from bayescli.model.running import Running
-from bayescli.model.weights import Weights, numbers_for
+from bayescli.model.weights import Counts, Floats, Weights, numbers_for
 
 FORMAT, VERSION = "bayes state", 2  # the first had no statistics
+_FRACTION = re.compile(r"-?\d+(/\d+|(\.\d+)?(e[-+]\d{1,3})?)")
+_T = TypeVar("_T")
 
 
 def encoded(state: State) -> bytes:
@@ -52,18 +56,20 @@ def decoded(data: bytes, path: str, like: State | None) -> State:
         content = document["state"]
         if digest(_compact(content)) != document["sha256"]:
             raise ValueError
-        saved = [Fingerprint(one["name"], tuple(one["outcomes"]), one["digest"]) for one in content["likelihood"]]
+        saved, by = _fingerprints(content["likelihood"]), _typed(content["by"], str)
         if like:
-            like.refuse_unlike(saved, content["by"], path)
-        state = State(like.variables if like else saved, content["by"])
-        state.name, state.origins = content["name"], dict(content["origins"])
-        state.files = [Taken(**file) for file in content["files"]]
+            like.refuse_unlike(saved, by, path)
+            _require(_outcome_sets(saved) == _outcome_sets(like.variables))
+        state = State(like.variables if like else saved, by)
+        state.name = _typed(content["name"], str)
+        state.origins = {name: _count(count) for name, count in content["origins"].items()}
+        state.files = [_record(Taken, file) for file in content["files"]]
         names = _Names(state.variables)
         state.tallies = {label_key(group["label"]): _tally(group, names) for group in content["groups"]}
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        _require(len(state.tallies) == len(content["groups"]) and (by or state.tallies.keys() <= {""}))
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError):
         if FORMAT.encode() in data[:100]:
-            remedy = "restore it from a copy, or remove it and give the data again"
-            raise InputError("this state is damaged, or was edited", whole_file(path), remedy) from None
+            raise damaged(path) from None
         remedy = "name a state that bayes saved, or a file that does not exist yet"
         raise InputError("this is not a state file", whole_file(path), remedy) from None
     return state
@@ -71,6 +77,39 @@ def decoded(data: bytes, path: str, like: State | None) -> State:
 
 def _compact(content: Any) -> bytes:
     return json.dumps(content, separators=(",", ":"), sort_keys=True).encode()
+
+
+def _require(condition: object) -> None:
+    """Anyone can work out the checksum, so it does not show that bayes wrote the state."""
+    if not condition:
+        raise ValueError
+
+
+def _typed(value: Any, kind: type[_T]) -> _T:
+    if type(value) is not kind:
+        raise TypeError
+    return value
+
+
+def _count(value: Any) -> int:
+    _require(0 <= _typed(value, int) <= limits.OBSERVATIONS)
+    return int(value)
+
+
+def _texts(values: Any) -> tuple[str, ...]:
+    return tuple(_typed(value, str) for value in _typed(values, list))
+
+
+def _record(kind: type[_T], entry: Any) -> _T:
+    return kind(**{name: _typed(entry[name], own) for name, own in kind.__annotations__.items()})
+
+
+def _fingerprints(entries: Any) -> list[Fingerprint]:
+    return [Fingerprint(_typed(one["name"], str), _texts(one["outcomes"]), one["digest"]) for one in entries]
+
+
+def _outcome_sets(variables: Sequence[Fingerprint]) -> dict[str, set[str]]:
+    return {one.name: set(one.outcomes) for one in variables}
 
 
 class _Names:
@@ -83,7 +122,9 @@ class _Names:
         if "outcome" in entry:
             return Outcome(at, self._outcomes[at][entry["outcome"]])
         outcomes = frozenset(self._outcomes[at][name] for name in entry["outcomes"])
-        return Reading(at, entry["ends"], outcomes, tuple(entry["labels"]), entry["width"])
+        reading = Reading(at, entry["ends"], outcomes, _texts(entry["labels"]), _count(entry["width"]))
+        _require(bool(reading.ends) != bool(self._outcomes[at]) and reading.width >= OWN_NUMBERS[reading.ends])
+        return reading
 
 
 def _tally_entry(tally: Tally, variables: Sequence[Fingerprint]) -> Any:
@@ -119,17 +160,51 @@ def _tally_entry(tally: Tally, variables: Sequence[Fingerprint]) -> Any:
 
 def _tally(group: Any, names: _Names) -> Tally:
     tally = Tally(group["label"])
-    tally.steps, tally.observations, tally.summed_evidence = group["steps"], group["observations"], group["evidence"]
+    tally.steps, tally.observations = _count(group["steps"]), _count(group["observations"])
+    tally.summed_evidence = _count(group["evidence"])
     for entry in group["facts"]:
-        tally.counts[fact := names.fact(entry)] = entry["count"]
-        if "rows" in entry:
-            tally.add_rows(fact, _array(entry["rows"]), np.array(entry["repeats"], np.int64))
+        _require((fact := names.fact(entry)) not in tally.counts)
+        tally.counts[fact] = count = _count(entry["count"])
+        _require(count <= tally.observations)
+        if isinstance(fact, Reading) and fact.width:
+            tally.add_rows(fact, *_rows(entry, fact))
         if own := entry.get("statistics"):
-            tally.add_statistics(fact, Statistics(_array(own["sums"]), own["triangle"] and _array(own["triangle"])))
+            _require(fact in tally.rows)
+            tally.add_statistics(fact, _statistics(own))
     for entry in group["sums"]:
-        key = SumKey(tuple(Unknown(**unknown) for unknown in entry["unknowns"]), entry["is_evidence"])
-        tally.add_sum(key, Running(_weights(entry["product"]), entry["correction"] and _weights(entry["correction"])))
+        key = SumKey(tuple(_record(Unknown, one) for one in entry["unknowns"]), _typed(entry["is_evidence"], bool))
+        _require(key not in tally.sums and len(set(key.unknowns)) == len(key.unknowns))
+        tally.add_sum(key, _running(entry, len(key.unknowns)))
+    _require(tally.steps or not (tally.observations or tally.counts or tally.sums))
     return tally
+
+
+def _rows(entry: Any, reading: Reading) -> tuple[Array, Counts]:
+    rows, repeats = _array(entry["rows"]), list(map(_count, entry["repeats"]))
+    _require(repeats and rows.shape == (len(repeats), reading.width) and sum(repeats) <= entry["count"])
+    numbers = rows.astype(float, copy=False)
+    if OWN_NUMBERS[reading.ends] == 2:  # only an interval's ends may be infinite
+        _require((numbers[:, 0] <= numbers[:, 1]).all())
+        numbers = numbers[:, 2:]
+    _require(np.isfinite(numbers).all())
+    return rows, np.array(repeats, np.int64)
+
+
+def _statistics(entry: Any) -> Statistics:
+    sums, triangle = _floats(entry["sums"]), None if entry["triangle"] is None else _floats(entry["triangle"])
+    _require(sums.ndim == 1 and (triangle is None or (triangle.ndim == 2 and triangle.size)))
+    _require(np.isfinite(sums).all() and (triangle is None or np.isfinite(triangle).all()))
+    return Statistics(sums, triangle)
+
+
+def _running(entry: Any, unknowns: int) -> Running:
+    product, correction = _weights(entry["product"]), entry["correction"]
+    _require(len(product.shape) == 1 + unknowns and len(product) == 1 and product.data.size)
+    if correction is None:
+        return Running(product)
+    correction = _weights(correction)
+    _require(type(correction) is type(product) and correction.shape == product.shape)
+    return Running(product, correction)
 
 
 def _array_entry(array: Array) -> Any:
@@ -140,10 +215,22 @@ def _array_entry(array: Array) -> Any:
 
 def _array(entry: Any) -> Array:
     if "floats" in entry:
-        return np.frombuffer(base64.b64decode(entry["floats"]), "<f8").reshape(entry["shape"])
-    values = [float(text) if text[-1] in "fn" else Fraction(text) for text in entry["fractions"]]  # inf and nan
-    return np.array(values, object).reshape(entry["shape"])
+        return _floats(entry)
+    return np.array(list(map(_fraction, entry["fractions"])), object).reshape(entry["shape"])
+
+
+def _floats(entry: Any) -> Floats:
+    return np.frombuffer(base64.b64decode(entry["floats"]), "<f8").reshape(entry["shape"])
+
+
+def _fraction(text: str) -> Fraction | float:
+    if text in ("inf", "-inf", "nan"):
+        return float(text)
+    _require(_FRACTION.fullmatch(text))  # a long exponent would take for ever to write out
+    return Fraction(text)
 
 
 def _weights(entry: Any) -> Weights:
-    return numbers_for("fractions" in entry)(_array(entry))
+    data = _array(entry)
+    _require(data.dtype != object or not any(value < 0 for value in data.flat))
+    return numbers_for(data.dtype == object)(data)

@@ -16,6 +16,11 @@ class Statistics(NamedTuple):
     triangle: Floats | None = None  # a few rows with the same sums of squares and products as all that were seen
     factor: Fraction = Fraction(1)  # under --exact, a constant of the likelihood
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        """How many sums, and how many columns in the triangle."""
+        return len(self.sums), 0 if self.triangle is None else self.triangle.shape[1]
+
     def plus(self, other: "Statistics") -> "Statistics":
         rows = None if self.triangle is None or other.triangle is None else np.vstack([self.triangle, other.triangle])
         return Statistics(self.sums + other.sums, None if rows is None else triangle(rows), self.factor * other.factor)
