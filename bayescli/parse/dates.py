@@ -7,7 +7,7 @@ from datetime import datetime
 from bayescli.model.errors import InputError, Place, quoted
 
 _CLOCK = re.compile(
-    r"(.*?)[\sT,]*(?<!\d)(\d{1,2}):(\d\d)(?::\d\d(?:\.\d+)?)?\s*([ap]m)?\s*(?:Z|UTC|[-+]\d\d:?\d\d)?", re.I
+    r"(.*?)(?<![\sT,])[\sT,]*+(?<!\d)(\d{1,2}):(\d\d)(?::\d\d(?:\.\d+)?)?\s*+([ap]m)?\s*(?:Z|UTC|[-+]\d\d:?\d\d)?", re.I
 )
 _DAYS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 _REMEDY = "write it like 2015-05-13 or 2015-05-13 23:53"

@@ -18,7 +18,7 @@ from bayescli.parse.vocabulary import NOT_OBSERVED
 
 OWN_FIELDS = Labels(["times", "note", "likelihood", "log_likelihood"])
 _BETWEEN_FIELDS = re.compile(r"[,;](?=[^,;=<>]+[=<>])")
-_FIELD = re.compile(r"\s*([^=<>]*[^=<>\s])\s*(?:=|(?=[<>]))(.*)", re.DOTALL)
+_FIELD = re.compile(r"\s*+([^=<>]*[^=<>\s])\s*(?:=|(?=[<>]))(.*)", re.DOTALL)
 _REPEAT = re.compile(r"(.*[^*])[*×]([^*×]+)", re.DOTALL)
 _REPEAT_AFTER_JSON = re.compile(r'[*×][^*×"}]+\Z')
 _UNDECODED = re.compile("[\0\udc80-\udcff]")

@@ -23,7 +23,7 @@ from bayescli.parse.vocabulary import ANSWERS, NOT_OBSERVED
 
 Number = Fraction | float
 _BOUND = re.compile(r"(>=|<=|[<>≥≤])\s*(.+)")
-_INTERVAL = re.compile(r"(.+?)\s*(?<!\.)\.\.(?!\.)\s*(.+)")
+_INTERVAL = re.compile(r"(.+?)(?<!\s)\s*+(?<!\.)\.\.(?!\.)\s*(.+)")
 _BRACKETED = re.compile(r"\s*\(\s*([\d.,]+%?)\s*\)\s*")
 _ENDS = {">": "()", ">=": "[)", "≥": "[)", "<": "()", "<=": "(]", "≤": "(]"}
 _INFINITIES = {"inf": math.inf, "-inf": -math.inf}
@@ -31,7 +31,7 @@ _LARGEST = Fraction(10**308)
 _MOST_SEARCHED = 2_000
 NEVER_SEEN = "unseen"  # in place of a reading's ends
 # Among labels, 120/80 and 3-1 are labels too.
-looks_like_number = re.compile(r"\s*[-+−]?\s*[.,]?\d[\d.,\s'’]*(?:[eE][-+]?\d{1,3}|%)?\s*").fullmatch
+looks_like_number = re.compile(r"\s*+[-+−]?\s*+[.,]?\d[\d.,\s'’]*+(?:[eE][-+]?\d{1,3}|%)?\s*").fullmatch
 
 
 class Readings:

@@ -4,13 +4,17 @@
 import random
 
 PLAIN = ["0", "1", "2", "3", "1/2", "0.3", "5", "10", "0.9", "1.5", "25%", "1/3", "-1", "4"]
-NUMBERS = [
-    *"-0 -0.0 -2.5 100% 0% 101% 3:1 0:0 1:0 1/0 0/0 0,5 1,000 1.000 1.234,5 1_000 010 .5 5. +3 1e 1e+ 0x10".split(),
+# Each can be read, so it reaches the arithmetic.
+EXTREMES = [
+    *"0 0 -1 -2.5 0.5 1 -0.0 170 171 710 -746 1000 1000000 2147483648 9007199254740993 9223372036854775808".split(),
     *"1e-9 1e9 1e15 1e16 -1e15 1e-17 1e30 1e-30 1e149 1e-149 -1e149 1e155 1e300 1e308 -1e308 1e309 1e400".split(),
-    *"-1e400 1e-308 5e-324 1e-400 1e3999 1e-3999 1e4001 1e99999999999999999999 0e99999 inf -inf nan .inf".split(),
-    *"170 171 710 -746 1000 1000000 2147483648 9007199254740993 9223372036854775808 999999999999999".split(),
-    *"0.9999999999999999999 1.0000000000000001 pi 2^0.5 10^400 2^-1100 exp(1000) exp(-1000) log(0) sqrt(-1)".split(),
-    *"² ½ ٣ １２ ① −1 ∞ 1e٣ ٣.٥ 1²".split(),
+    *"-1e400 1e-308 5e-324 1e-400 1e3999 1e-3999 inf -inf 999999999999999 0.9999999999999999999".split(),
+    *"1.0000000000000001 pi 2^0.5 10^400 2^-1100 exp(1000) exp(-1000) log(0) sqrt(-1)".split(),
+]
+NUMBERS = [
+    *EXTREMES,
+    *"-0 100% 0% 101% 3:1 0:0 1:0 1/0 0/0 0,5 1,000 1.000 1.234,5 1_000 010 .5 5. +3 1e 1e+ 0x10 1e4001".split(),
+    *"1e99999999999999999999 0e99999 nan .inf ² ½ ٣ １２ ① −1 ∞ 1e٣ ٣.٥ 1²".split(),
     *["1 000", "9" * 400, "9" * 4001, "0." + "0" * 400 + "1", "1/" + "7" * 350],
 ]
 WORDS = [
@@ -32,6 +36,7 @@ class Dice(random.Random):
     is wrong everywhere never gets past the first check."""
 
     wildness = 0.05
+    extremity = 0.0  # the chance that a number is extreme
 
     def chance(self, probability):
         return self.random() < probability
@@ -52,4 +57,4 @@ class Dice(random.Random):
         return self.odd() if self.is_wild() or not choices else self.choice(choices)
 
     def number(self, *sound):
-        return self.choice(NUMBERS if self.is_wild() else sound or PLAIN)
+        return self.choice(NUMBERS if self.is_wild() else EXTREMES if self.chance(self.extremity) else sound or PLAIN)

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+import numpy as np
+
 from bayescli.api.loading import parsed_problem
 from bayescli.model.errors import InputError, Source
 from bayescli.model.formula import Field
@@ -20,7 +22,8 @@ class Names(NamedTuple):
 
     @classmethod
     def of(cls, text):
-        model = parsed_problem(Source("problem.yaml", text), ()).model
+        with np.errstate(all="ignore"):
+            model = parsed_problem(Source("problem.yaml", text), ()).model
         unknowns, labels = [], list(model.hypotheses.names)
         for one in model.parameters:
             members = one.members.names[:3] if one.members else ["a", "b", "new"]

@@ -28,6 +28,7 @@ def mutated_text(dice, text):
                 tokens[at:end] = [""]
             case 6:
                 tokens[at:end] = ["".join(tokens[at:end]) * dice.one(2, 2, 3, 49, 60, 1200)]
+                tokens[at] += dice.choice(" 1a,.(") * 50_000 * dice.chance(0.1)
             case 7:
                 (opening, closing), depth = (
                     dice.one("()", "[]", "{}", '""', ("-", ""), ("f(", ")")),

@@ -10,13 +10,13 @@ from tests.fuzz.atoms import DATES
 def field_value(dice, field):
     if field.kind in DATE_PARTS:
         return dice.choice(DATES) if dice.is_wild() else dice.one("2020-03-01 12:30", "2021-11-25 08:00")
-    return dice.usually("a", "b", "A") if field.is_label else dice.usually("1", "2", "0.5", "3")
+    return dice.usually("a", "b", "A") if field.is_label else dice.one(dice.usually, dice.number)("1", "2", "0.5", "3")
 
 
 def _value(dice, outcomes):
     if outcomes and not dice.is_wild():
         return dice.choice(outcomes)
-    number = dice.usually("0", "1", "1", "2", "3", dice.one("1", "0.5", "0.25", "2.75", "7"))
+    number = dice.one(dice.usually, dice.number)("0", "1", "1", "2", "3", dice.one("1", "0.5", "0.25", "2.75", "7"))
     if dice.chance(0.9):
         return number
     return dice.one(f"{dice.one('>', '>=', '<', '<= ')}{number}", f"{number}..{dice.number('3', '8')}", "NA", "")

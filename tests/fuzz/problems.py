@@ -56,7 +56,7 @@ class Problems:
             tree["decision"] = self._decision()
         if dice.chance(0.8):
             tree["observations"] = self._observations()
-        if dice.chance(0.15):
+        if dice.chance(0.3):
             tree["queries"] = [query(dice, names)]
         if dice.chance(0.1):
             tree["expect"] = {query(dice, names): dice.one(expected(dice), expected(dice), [dice.number()] * 2)}

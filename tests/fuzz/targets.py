@@ -19,7 +19,7 @@ _NO_NAMES = Names([], [], [], {}, [])
 
 
 class Target:
-    wildness = (0, 0.01, 0.03, 0.1)
+    wildness = (0, 0, 0, 0.01, 0.03, 0.1)
 
     def __init__(self, dice):
         self.dice = dice
@@ -32,12 +32,12 @@ class Target:
 
     def case(self):
         dice, self._on_trial = self.dice, None
-        if dice.chance(0.1):
-            dice.wildness = dice.one(0, 0, 0.02)
+        if dice.chance(0.15):
+            dice.wildness, dice.extremity = dice.one(0, 0, 0.02), dice.one(0, 0.05, 0.15)
             text = as_yaml(dice, Problems(dice, dice.one(0, 1)).tree())
             self._on_trial = without_sections(text, "expect", "queries")
             return self._case(text, ["run", PROBLEM, *self._view()])
-        dice.wildness = dice.choice(self.wildness)
+        dice.wildness, dice.extremity = dice.choice(self.wildness), dice.one(0, 0.03, 0.1, 0.25)
         return self._next()
 
     def learn(self, result):
@@ -65,19 +65,37 @@ class Target:
     def _view(self):
         dice = self.dice
         options = [f"--format={dice.one('table', 'table', 'json', 'json', 'jsonl', 'csv', 'markdown', 'latex')}"]
-        return options + [option for option in ("--exact", "--steps") if dice.chance(0.12)]
+        return options + ["--exact"] * dice.chance(0.25) + ["--steps"] * dice.chance(0.1)
 
     def _command(self, names):
         dice = self.dice
         at = [f"--at={field.name}={observations.field_value(dice, field)}" for field in names.fields]
-        match dice.randrange(20):
+        match dice.randrange(12):
             case 0:
                 shown = dice.one("table", "json", "mermaid", "dot", "latex")
-                return ["tree", PROBLEM, f"--depth={dice.one(1, 2)}", f"--format={shown}", "--after", *at]
+                return [
+                    "tree",
+                    PROBLEM,
+                    f"--depth={dice.one(1, 2)}",
+                    f"--format={shown}",
+                    "--after",
+                    *at,
+                    *["--exact"] * dice.chance(0.25),
+                ]
             case 1:
                 return ["sample", PROBLEM, "-n", "5", *at]
             case 2:
-                return ["run", PROBLEM, *dice.one(["--next", *at], ["--break-even"], ["--ppc"], ["--every=2"])]
+                return [
+                    "run",
+                    PROBLEM,
+                    *dice.one(
+                        ["--next", *at],
+                        ["--break-even"],
+                        ["--ppc"],
+                        ["--every=2"],
+                        ["--next", "--break-even", "--exact", *at],
+                    ),
+                ]
         return ["run", PROBLEM, *self._view()]
 
 
