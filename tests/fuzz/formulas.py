@@ -12,7 +12,7 @@ _WHOLE = {"n", "population", "successes", "draws", "low", "high"}
 
 
 def written(name):
-    return f"`{name}`" if " " in name and "[" not in name else name
+    return f"`{name}`" if " " in name and name[-1] not in ")]" else name
 
 
 class Formulas:

@@ -6,10 +6,12 @@ import re
 from bayescli.model.functions import DATE_PARTS
 from tests.fuzz.atoms import DATES
 
+_LOCAL = ["1,234", "1.234", "1,5", "1.5", "987", "1,234.5", "1.234,5", "1 234", "1'234.5", "(2.5)", "02/03/2021"]
+
 
 def field_value(dice, field):
     if field.kind in DATE_PARTS:
-        return dice.choice(DATES) if dice.is_wild() else dice.one("2020-03-01 12:30", "2021-11-25 08:00")
+        return dice.choice(DATES) if dice.is_wild() else dice.one("2020-03-01 12:30", "2021-11-25", "25/11/2021 8:00")
     return dice.usually("a", "b", "A") if field.is_label else dice.one(dice.usually, dice.number)("1", "2", "0.5", "3")
 
 
@@ -68,7 +70,10 @@ def as_table(dice, rows):
     header, end = list(rows[0]), separator * dice.chance(0.1)
     quoting, has_decimal_commas = dice.one(0, 0, 0.2, 1), separator == ";" and dice.chance(0.6)
 
+    local = dice.one(0, 0, 0, 0.1, 0.6)
+
     def line(cells):
+        cells = [dice.choice(_LOCAL) if cell[:1].isdigit() and dice.chance(local) else cell for cell in cells]
         cells = [cell.replace(".", ",") if has_decimal_commas else cell for cell in cells]
         quoted = ['"' + cell.replace('"', '""') + '"' if dice.chance(quoting) else cell for cell in cells]
         return separator.join(quoted) + end

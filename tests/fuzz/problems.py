@@ -35,19 +35,29 @@ class Problems:
             self._hypotheses = [dice.usually(name) for name in ["one", "two", "third one"][: dice.one(1, 2, 2, 2, 3)]]
             names.labels.extend(self._hypotheses)
             tree["hypotheses"] = dice.one(list(self._hypotheses), self._row(self._hypotheses))
+            if isinstance(tree["hypotheses"], list) and dice.chance(0.3):
+                row = self._row(self._hypotheses)
+                tree["priors"] = dice.one(row, list(row.values()))
         if not self._hypotheses or dice.chance(0.3):
             is_continuous = dice.chance(0.35)
             count = dice.one(1, 1, 1, 2) if is_continuous else dice.one(1, 1, 2, 3)
             tree["parameters"] = {name: self._parameter(name, is_continuous) for name in "pqr"[:count]}
+        if dice.chance(0.12):
+            kinds = [dice.usually("calm"), "wild"]
+            tree.setdefault("parameters", {})["kind"] = dice.one(kinds, {"values": kinds, "prior": self._row(kinds)})
+            names.labels.extend(kinds)
+            self._leaves += ["(kind == wild)", "(calm)"]
         for field in dice.some([Field("x"), Field("x"), Field("day", "month"), Field("g", "label")], 0, 1):
             self._use(field)
         if dice.chance(0.2):
             tree["define"] = {"d": self._formulas().number(self._depth)}
             self._leaves.append("d")
         tree["likelihood"] = {name: self._model(name) for name in map(dice.usually, "yz"[: dice.one(1, 1, 2)])}
+        if list(tree["likelihood"]) == ["y"] and dice.chance(0.05):  # with no name for its one variable
+            tree["likelihood"], names.variables["outcome"] = tree["likelihood"]["y"], names.variables.pop("y")
         used = set(re.findall(r"\w+", str([tree["likelihood"], tree.get("define")])))
         names.fields[:] = [field for field in names.fields if field.name in used]
-        self._leaves = [leaf for leaf in self._leaves if leaf not in ("x", "d") and "[g]" not in leaf]
+        self._leaves = [leaf for leaf in self._leaves if not re.search(r"\b(x|d|g|day)\b", leaf)]
         if dice.chance(0.3 if any(names.variables.values()) and "30" in used else 0.02):
             tree["without_replacement"] = dice.some(names.variables, 1, 1)
         if not names.unknowns and dice.chance(0.15):
@@ -68,7 +78,7 @@ class Problems:
     def _use(self, field):
         if field not in self.names.fields:
             self.names.fields.append(field)
-            self._leaves += ["x"] * (field.name == "x")
+            self._leaves.append({"x": "x", "day": "weekday(day)", "g": "(g == a)"}[field.name])
 
     def _row(self, labels):
         dice = self._dice
@@ -109,7 +119,7 @@ class Problems:
             entry["for"] = dice.one("g", ["a", "b"], f"0..{dice.number('1')}")
             members = [f"{name}[{member}]" for member in ("01" if ".." in entry["for"] else "ab")]
         self.names.unknowns.extend(members)
-        if entry.get("for") == "g":
+        if entry.get("for") == "g" or (entry.get("for") == ["a", "b"] and dice.chance(0.5)):
             self._use(Field("g", "label"))
             members = [f"{name}[g]"]
         self._leaves += members
@@ -117,7 +127,8 @@ class Problems:
         return next(iter(entry.values())) if len(entry) == 1 and "range" not in entry else entry
 
     def _model(self, name):
-        dice, formulas, depth, hypotheses = self._dice, self._formulas(), self._depth, self._hypotheses
+        dice, depth, hypotheses = self._dice, self._depth, self._hypotheses
+        formulas = self._formulas(*dice.some(self.names.variables, 0, dice.one(0, 1)))
         outcomes = [dice.usually(one) for one in dice.one(["red", "blue"], ["red", "blue", "dark green"], "012")]
         self.names.variables[name] = []
         if self._laws and dice.chance(0.6):

@@ -22,7 +22,7 @@ from bayescli.data.state_file import read_state
 from bayescli.model import errors, limits
 from tests.support import AMBIENT, ROOT, strict_json
 
-HANG_SECONDS = 20
+HANG_SECONDS = 60  # the slowest sound queries, such as an hdi of two continuous unknowns, take tens
 STATE = "state.json"
 STDIN = "stdin"  # the name of the file that is redirected to it
 # Work within the real limits may take minutes. Under these it is brief, so whatever is slow has escaped a limit.

@@ -229,7 +229,9 @@ class ObservationTexts(Target):
     def _calculation(self):
         dice = self.dice
         labels = ["ill", "well", "other"][: dice.one(2, 2, 3)]
-        priors = ",".join(dice.one("", f"{dice.usually(label)}=") + dice.number("1", "3") for label in labels)
+        priors = ",".join(
+            dice.one("", f"{dice.usually(label)}=") + dice.number("1", "3", "10%", "rest", "1:3") for label in labels
+        )
         column = dice.one("", f"{dice.usually('positive')}:") + ",".join(dice.number("5%", "0.9", "0") for _ in labels)
         shown = dice.one("--format=json", "--format=csv", "--format=latex", "--exact", "--digits=2")
         return self._case("", ["calc", shown, "--", self._spoilt(priors), self._spoilt(column)])
