@@ -64,8 +64,12 @@ def _rounded(formula: Formula, place: Place) -> Fraction:
     if math.isnan(log) or log == math.inf:
         cause = "this is infinite" if log > 0 else "this is not a number"
         raise InputError(cause, place, "check the arguments of its functions, and what it divides by")
-    if abs(log) < 700 or log == -math.inf:
-        return Fraction(float(Cells({}).value(formula)[0]))
+    plain = float(Cells({}).value(formula)[0])
+    if log == -math.inf:
+        return Fraction(plain if math.isfinite(plain) else 0)
+    # A part of it may have left a float's range. Only terms that cancel make a 0 that the logs miss.
+    if abs(log) < 700 and math.isfinite(plain) and (plain or any(node.op == "+" for node in formula.walk())):
+        return Fraction(plain)
     if abs(log) > _MOST_BITS * math.log(2):
         raise _too_long(place)
     doublings, remainder = divmod(log, math.log(2))
