@@ -136,6 +136,7 @@ def _confine(patch, case, raised):
         patch.setattr(limits, name, value)
     for name, value in _SMALL_BLOCKS.items() if case.in_small_blocks else ():
         patch.setattr(f"bayescli.{name}", value)
+    patch.setattr("bayescli.answers.continuous.curves._MOST_KNOTS", 60)
     patch.setattr(exits, "unexpected", unexpected)
     patch.setattr(exits, "_discard_output", lambda: None)
     patch.setattr(files, "_paths", paths_within)
