@@ -13,6 +13,7 @@ from bayescli.model.formula import Formula, number
 from bayescli.model.rationals import TooLongError
 
 _MOST_BITS = limits.NUMBER_DIGITS * math.log2(10)
+_MOST_BITS_TOGETHER = 20 * _MOST_BITS  # exact arithmetic on more could take hours
 _RATIONAL: dict[str, Callable[..., Fraction]] = {
     "+": lambda *terms: reduce(operator.add, terms),
     "*": lambda *factors: reduce(operator.mul, factors),
@@ -24,7 +25,7 @@ _RATIONAL: dict[str, Callable[..., Fraction]] = {
 
 def folded(op: str, args: Sequence[Formula], place: Place) -> Formula:
     values = [arg.value for arg in args if arg.op == "number" and isinstance(arg.value, Fraction)]
-    if op not in _RATIONAL or len(values) < len(args):
+    if op not in _RATIONAL or len(values) < len(args) or sum(map(_bits, values)) > _MOST_BITS_TOGETHER:
         return Formula(op, args, place=place)
     if op == "^":
         base, exponent = values
@@ -45,6 +46,9 @@ def constant_value(formula: Formula, place: Place) -> tuple[Fraction, bool]:
     """The value of a formula of constants, and whether it had to be rounded."""
     value, is_rounded = formula.value, False
     if formula.op != "number" or isinstance(value, float):
+        numbers = (node.value for node in formula.walk() if node.op == "number" and isinstance(node.value, Fraction))
+        if sum(map(_bits, numbers)) > _MOST_BITS_TOGETHER:
+            raise _too_long(place)
         try:
             value = Cells({}, exact=True).value(formula)[0]
         except InputError as error:

@@ -32,6 +32,9 @@ class Formulas:
         def part():
             return self.number(depth - 1)
 
+        if dice.chance(0.004):  # work that doubles with each level shows only when there are many
+            name = dice.choice([*_OF_ONE, "mod", "min"])
+            return f"{name}(" * 22 + self.leaf() + (")" if name in _OF_ONE else ", 2)") * 22
         match dice.randrange(15):
             case 0 | 1 | 2 | 3:
                 return f"{part()} {dice.choice('++-**/')} {part()}"
