@@ -165,7 +165,7 @@ def _tally(group: Any, names: _Names) -> Tally:
     for entry in group["facts"]:
         _require((fact := names.fact(entry)) not in tally.counts)
         tally.counts[fact] = count = _count(entry["count"])
-        _require(count <= tally.observations)
+        _require(0 < count <= tally.observations)
         if isinstance(fact, Reading) and fact.width:
             tally.add_rows(fact, *_rows(entry, fact))
         if own := entry.get("statistics"):
@@ -181,7 +181,7 @@ def _tally(group: Any, names: _Names) -> Tally:
 
 def _rows(entry: Any, reading: Reading) -> tuple[Array, Counts]:
     rows, repeats = _array(entry["rows"]), list(map(_count, entry["repeats"]))
-    _require(repeats and rows.shape == (len(repeats), reading.width) and sum(repeats) <= entry["count"])
+    _require(any(repeats) and rows.shape == (len(repeats), reading.width) and sum(repeats) <= entry["count"])
     numbers = rows.astype(float, copy=False)
     if OWN_NUMBERS[reading.ends] == 2:  # only an interval's ends may be infinite
         _require((numbers[:, 0] <= numbers[:, 1]).all())

@@ -7,6 +7,7 @@ import struct
 import pytest
 
 from tests.fuzz.saved import edited_state
+from tests.support import LINE, line_evidence
 
 GROUP = ["groups", 0]
 FACT, SUM = [*GROUP, "facts", 0], [*GROUP, "sums", 0]
@@ -33,6 +34,7 @@ def fractions(*values):
         ("1/cookie", GROUP, {"observations": 10**400}),
         ("1/cookie", GROUP, {"label": "a group, with no --by"}),
         ("1/cookie", FACT, {"count": -3}),
+        ("1/cookie", FACT, {"count": 0}),
         ("1/cookie", FACT, {"count": 0.5}),
         ("1/cookie", FACT, {"outcome": "chocolate"}),
         ("1/cookie", SUM, fractions("1/0", "1")),
@@ -66,3 +68,9 @@ def test_sums_of_different_shapes_do_not_merge(bayes):
     bayes.write(edited_state("1/cookie", [], {"origins": {}, "files": []})[1], "a.json")
     bayes.write(edited_state("1/cookie", SUM, fractions("1", "2", "3"))[1], "b.json")
     assert bayes("merge", "a.json", "b.json", "-o", "all.json").refuses("b.json", "edited")
+
+
+@pytest.mark.parametrize("rows", ["x=1,y=2\nx=2,y>1,times=0\n", "x,y,times\n1,2,1\n2,>1,0\n"])
+def test_what_was_seen_no_times_leaves_a_state_that_opens(bayes, rows):
+    assert bayes.run(LINE, "--state", "s.json", stdin=rows).status == 0
+    assert bayes.result(LINE, "--state", "s.json")["log_evidence"] == line_evidence([(1, 2)])
