@@ -8,6 +8,7 @@ from bayescli.answers.report import INTERVAL_ENDS, Belief, Beliefs, Estimate, Su
 from bayescli.answers.statistics import Moments, Ranked, root
 from bayescli.engines.enumeration import Enumeration
 from bayescli.engines.posterior import Posterior
+from bayescli.model import limits
 from bayescli.model.axes import Array, Axes, Axis, cell_count
 from bayescli.model.weights import Weights
 
@@ -17,7 +18,7 @@ def tabled_axes(engine: Enumeration) -> Axes:
     axes = engine.unknowns.declared
     is_only_hypotheses = len(engine.model.parameters) == 1 and engine.model.hypotheses
     is_small = not (engine.unknowns.has_open_groups or engine.model.has_continuous) and cell_count(axes) <= MOST_LISTED
-    return axes if is_only_hypotheses or is_small else ()
+    return axes if is_only_hypotheses or (is_small and len(axes) <= limits.GRID_AXES) else ()
 
 
 def beliefs(posterior: Posterior, tabled: Axes) -> Beliefs:

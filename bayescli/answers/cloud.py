@@ -82,6 +82,7 @@ class Cloud:
         logs, self.is_simulated = logs[kept], bool(regressions and not is_linear)
         for block in blocks:
             nodes = None if self.is_simulated else block.nodes(focus)
+            nodes = nodes if nodes and len(nodes.owners) else None  # all its mass may be nearer an end than floats go
             self.is_simulated = nodes is None or len(logs) * len(nodes.owners) > _MOST_JOINED * (nodes.owners[-1] + 1)
             if nodes is None or self.is_simulated:
                 break

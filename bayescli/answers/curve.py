@@ -9,10 +9,12 @@ import numpy as np
 
 from bayescli.answers.roots import solve
 from bayescli.model.axes import Array
+from bayescli.model.errors import UntrustedError
 
 _SCAN_POINTS = 401
 _ZOOM_POINTS = 17
 _MOST_ZOOMS = 40
+_MOST_PIECES = 200
 
 
 class Curve(ABC):
@@ -74,6 +76,8 @@ class Curve(ABC):
         for _ in range(_MOST_ZOOMS):
             depth, step, before = solve(tail, level, depth, step, is_whole=False), 1e-3, region
             region, after = _above(points, densities, math.exp(min(-depth, 700)))
+            if len(region) > _MOST_PIECES:  # rounding noise decides, and each zoom would multiply the pieces
+                raise UntrustedError("its density is too flat or ragged for an hdi", None, "ask for an interval")
             gaps = points[np.minimum(after, len(points) - 1)], points[np.maximum(after - 1, 0)]
             is_close = (gaps[0] - gaps[1] <= 1e-7 * np.diff(region).min(initial=np.inf)).all()
             if is_close and before.shape == region.shape:

@@ -76,7 +76,7 @@ class Forecast:
         """[column, row]"""
         count = count_of(fields)
         if self._cloud is None:
-            return np.array([[self._asked("mean", one, {})] for one in self._indicators()])
+            return np.array([[self._asked("mean", one, {})] for one in self._indicators()], float)
         if self._cloud.is_sampled:
             draws = (
                 f"{len(self._cloud):,} draws, so their Monte Carlo error is up to about 0.03 of the parameters' doubt"

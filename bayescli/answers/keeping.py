@@ -12,6 +12,7 @@ from bayescli.answers.ledger import Ledgers
 from bayescli.data.sources import Sources
 from bayescli.data.state import State, Taken
 from bayescli.data.state_file import locked, read_state, write_state
+from bayescli.data.state_fit import refuse_misfit
 from bayescli.data.tally import Arrival, Counted
 from bayescli.engines.condensing import condensed
 from bayescli.model.errors import InputError, Stopped, counted
@@ -29,6 +30,8 @@ class Keeper:
         self._sources = sources
         self._like = State(fingerprints(ledgers.engine.model), by)
         self._resumed = read_state(path, self._like)
+        if self._resumed:
+            refuse_misfit(self._resumed, ledgers.engine.model, path)
         self._files: dict[str, Taken] = {}
         self._saved = 0
         self._saved_up_to = ""

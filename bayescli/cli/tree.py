@@ -64,6 +64,8 @@ def show_tree(
         if exact and not shape.after:  # fractions are too slow to find the limit by running into it
             grow(run.engine, run.engine.prior, turns, given, [])
         root = engine.reaching(posterior if shape.after else engine.prior, turns, given)
+        if not root.axes:
+            raise InputError("there is no unknown to show", whole_file(path), "use the parameters in the likelihood")
         levels = grow(engine, root, turns, given, [] if shape.after else observed.values())
     except ImproperError:
         raise UntrustedError(

@@ -76,6 +76,7 @@ def find_header(head: bytes, name: str, wanted: Wanted, can_wait: bool) -> Heade
         if any(wanted.is_observation(lines[at]) for at in filled):
             return Header()
         if not can_wait:
+            _refuse_low_header(name, lines, wanted)
             _refuse_other_table(name, lines, filled, wanted)
         return None if can_wait else Header()
     at = -best.earliness
@@ -141,6 +142,13 @@ def _refuse_row_names(name: str, lines: list[str], filled: list[int], wanted: Wa
             cause = "each row has one cell more than this header, as when R writes row names"
             remedy = "save it with write.csv, or give the first column a name"
             raise InputError(cause, typed(top[0], name, filled[0] + 1), remedy)
+
+
+def _refuse_low_header(name: str, lines: list[str], wanted: Wanted) -> None:
+    for one in _candidates(lines, list(range(limits.LINES_ABOVE_HEADER + 1, len(lines))), wanted):
+        if one.fits_next_line and not wanted.is_observation(lines[at := -one.earliness]):
+            cause = f"this header has more than the limit of {limits.LINES_ABOVE_HEADER:,} lines above it"
+            raise InputError(cause, typed(lines[at], name, at + 1), "remove them")
 
 
 def _refuse_other_table(name: str, lines: list[str], filled: list[int], wanted: Wanted) -> None:

@@ -61,6 +61,8 @@ def _inexact_error() -> InputError:
 def _restored(key: SumKey, running: Running, unknowns: Unknowns) -> tuple[Axes, Running]:
     saved = [_axis(unknown, unknowns) for unknown in key.unknowns]
     axes = in_order(saved)
+    if len(set(saved)) < len(saved) or running.product.shape[1:] != tuple(axis.size for axis in saved):
+        raise stale_error("a likelihood whose shape is not that of its parameters")
     turn = [1 + saved.index(axis) for axis in axes]
     running = _mapped(running, lambda data: _along(data.transpose(0, *turn), axes, np.argsort))
     cells = Cells.grid(axes, exact=False)

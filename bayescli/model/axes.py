@@ -193,6 +193,9 @@ def refuse_large(axes: Axes, exact: bool, place: Place | None = None) -> None:
         names = listed(list(dict.fromkeys(axis.name for axis in axes)))
         cause = f"the grid of {names} has {size} cells, past the limit of {limit:,}{' for --exact' * exact}"
         raise TooLargeError(cause, place, "give these fewer values" + ", or leave out --exact" * exact)
+    if len(axes) > limits.GRID_AXES:
+        cause = f"one grid joins {listed([axis.name for axis in axes])}, past the limit of {limits.GRID_AXES} unknowns"
+        raise TooLargeError(cause, place, "make those with a single value constants")
 
 
 def slabs(axes: Axes, most_cells: int, box: Slab | None = None) -> Iterator[Slab]:

@@ -1,7 +1,7 @@
 """Formulas evaluated over arrays: at every cell of a grid, or at a list of points."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache, reduce
 from operator import add, mul, sub
@@ -132,8 +132,7 @@ class Cells:
             case "field":
                 return self.fields[formula.value]
             case "table":
-                found = formula.value[tuple(map(self.index, args))] if args else formula.value.reshape(1)
-                return self.from_whole(found) if found.dtype.kind in "bi" else found if self.exact else floats(found)
+                return self._looked_up(formula.value, args)
             case "logistic" if isinstance(z := self.value(args[0]), Symbolic):
                 return as_array(z.apply("logistic", z))
             case "+" | "*" | "sum" | "prod" | "pdf" | "cdf" | "sf" if formula.is_wide and not self.exact:
@@ -172,6 +171,14 @@ class Cells:
                 return self._comparison(op, *args)
         return apply(op, [self.value(arg) for arg in args], self.exact)
 
+    def _looked_up(self, table: Array, keys: Sequence[Formula]) -> Array:
+        """A key is undefined where it was drawn from a law that is not valid."""
+        values = {key: floats(self.value(key)) for key in keys if key.op != "position"}
+        at = (np.nan_to_num(values[key]).astype(int) if key in values else self.index(key) for key in keys)
+        found = table[tuple(at)] if keys else table.reshape(1)
+        found = self.from_whole(found) if found.dtype.kind in "bi" else found if self.exact else floats(found)
+        return self._unless_nan(found, *values.values())
+
     def from_whole(self, values: Array) -> Array:
         return rationals.from_whole(values) if self.exact else values.astype(float)
 
@@ -190,13 +197,13 @@ class Cells:
         if self._is_symbolic(formula):
             return np.zeros(1)
         if formula.is_wide:
-            size = np.abs(self.value(formula))
+            size = np.abs(floats(self.value(formula)))
             return as_array(np.where(size > 0, size * (4 + np.abs(np.log(size))), 0.0))
         if formula.op in ("+", "neg", "abs", "min", "max"):
             return reduce(add if formula.op == "+" else np.maximum, map(self.magnitude, formula.args))
         if formula.op == "*":
             return reduce(np.multiply, map(self.magnitude, formula.args))
-        return np.abs(self.value(formula))
+        return np.abs(floats(self.value(formula)))
 
     def _is_symbolic(self, formula: Formula) -> bool:
         return any(axis.is_continuous and isinstance(self.positions[axis], Symbolic) for axis in formula.axes)
@@ -256,6 +263,9 @@ class Cells:
         first, last = (floats(self.whole(bound)) for bound in formula.args[1:])
         if (first % 1 > 0).any() or (last % 1 > 0).any():
             raise InputError(f"{formula.op}() counts between whole numbers", formula.place, "use floor() or ceil()")
+        if len(self.shape) > limits.GRID_AXES + 1:
+            cause = f"the unknowns and the counters here go past the limit of {limits.GRID_AXES} in one grid"
+            raise InputError(cause, formula.place, "nest fewer sums")
         low, high = first.min(), last.max()
         terms = max(1, high - low + 1) * self._repeats if high == high and low == low else np.inf
         if terms > limits.SUM_TERMS or terms * max(self._whole_size, math.prod(self.shape)) > limits.SUM_WORK:

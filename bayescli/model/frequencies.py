@@ -14,7 +14,7 @@ from bayescli.model.labels import Labels
 from bayescli.model.weights import Counts, Floats
 
 UNSEEN = -1  # in place of an outcome's position
-_PLAIN_NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_PLAIN_NUMBER = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 LONG_DIGITS = 16  # floats merge whole numbers of so many, which are nearly always identifiers
 is_long_integer = re.compile(rf"\s*[-+]?0*[1-9][0-9]{{{LONG_DIGITS - 1},}}\s*").fullmatch
 

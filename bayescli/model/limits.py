@@ -22,6 +22,7 @@ SUM_TERMS = 10_000_000  # nested sums multiply
 SUM_WORK = 5_000_000_000  # terms times cells
 CONSTANT_EXPONENT = 1_000_000
 GRID_CELLS = 50_000_000
+GRID_AXES = 28  # numpy broadcasts up to 32 dimensions, and rows, outcomes and nodes take some
 EXACT_CELLS = 300_000
 OPTIONS = 10_000
 PAYOFFS = 50_000_000

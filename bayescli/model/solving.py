@@ -24,6 +24,7 @@ _INVERSES: dict[str, Callable[[Formula], list[Formula]]] = {
     ],
     "logit": lambda target: [call("logistic", target)],
 }
+_MOST_SOLUTIONS = 100  # each abs() doubles them
 
 
 def is_linear(formula: Formula, field: Field | Axis) -> bool:
@@ -79,5 +80,9 @@ def _solutions(formula: Formula, target: Formula, field: Field | Axis) -> list[F
         targets = [call("*", call("log", target), call("1/", call("log", others[0])))]
     else:
         return None
-    found = [_solutions(uses[0], one, field) for one in targets]
-    return None if None in found else [root for roots in found for root in roots or ()]
+    found: list[Formula] = []
+    for one in targets:
+        if (roots := _solutions(uses[0], one, field)) is None or len(roots) * len(targets) > _MOST_SOLUTIONS:
+            return None
+        found += roots
+    return found

@@ -20,7 +20,7 @@ from bayescli.parse.syntax import Call
 FORMS = (
     "write a list like [4, 6, 8], a range like 1..100 or 0..1 step 0.1, linspace(0, 1, 101), or a prior like Beta(2, 2)"
 )
-_RANGE = re.compile(r"(.+?)\s*(?<!\.)\.\.(?!\.)\s*(.+?)(?:\s+(?:step|by)\s+(.+))?", re.IGNORECASE)
+_RANGE = re.compile(r"(.+?)(?<!\s)\s*+(?<!\.)\.\.(?!\.)\s*+(.+?)(?:(?<!\s)\s++(?:step|by)\s+(.+))?", re.IGNORECASE)
 _CALL = re.compile(r"\w+\s*\(.*\)")
 _ARITHMETIC = re.compile(r"[\w.\s()]+(?:[-+*/^][\w.\s()]+)*")
 _NEARLY_A_NUMBER = re.compile(r"(?=.*[\d.…])[-\d.,;…OolI]+")

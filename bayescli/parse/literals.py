@@ -83,7 +83,7 @@ def _literal(text: str) -> Quantity | None:
 
 def _exactly(decimal: str) -> Fraction:
     digits, _, exponent = decimal.lower().partition("e")
-    if len(exponent) > 8 or len(digits) + abs(int(exponent or 0)) > limits.NUMBER_DIGITS:
+    if len(exponent) > 8 or sum(map(str.isdigit, digits)) + abs(int(exponent or 0)) > limits.NUMBER_DIGITS:
         cause = f"{quoted(decimal)} goes past the limit of {limits.NUMBER_DIGITS:,} digits in a number"
         raise _UnreadableError(cause, "give a likelihood this extreme as a log_likelihood")
     return Fraction(*Decimal(decimal).as_integer_ratio())

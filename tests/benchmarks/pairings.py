@@ -1,6 +1,6 @@
 """Seconds and megabytes for pairings of command, engine, source and format, on 30, 20,000 and 200,000 rows.
 
-All their combinations would take hours, so these are each command with each engine, each source with three engines, and
+All their combinations would take hours, so these are each command with each engine, each source with two engines, and
 each format of each command with two. Any arguments pick those whose names hold them all.
 """
 
@@ -16,21 +16,21 @@ from tests.pairings import COMMANDS, ENGINES, FORMATS, SOURCES, Pairing, rows, w
 
 SIZES = (30, 20_000, 200_000)
 GROUPS = 10
-MOST_SECONDS = 20
+MOST_SECONDS = 15
 MOST_ARGUMENTS = 20_000
 
 
 def pairings():
     own = {"check": "named"}
     chosen = [Pairing(command, engine, own.get(command, "csv"), "") for command in COMMANDS for engine in ENGINES]
-    chosen += [Pairing("run", engine, source, "") for source in SOURCES for engine in ("table", "grid", "regression")]
+    chosen += [Pairing("run", engine, source, "") for source in SOURCES for engine in ("table", "regression")]
     chosen += [Pairing(command, "grid", source, "") for command in COMMANDS for source in ("piped-csv", "state")]
     chosen += [Pairing("run", engine, "csv", output) for engine in ENGINES for output in ("jsonl", "csv", "plot")]
     chosen += [
         Pairing(command, engine, own.get(command, "csv"), output)
         for command in COMMANDS
         for output in (*FORMATS[1:], "plot")
-        for engine in ("table", "quadrature")
+        for engine in ("table", "grid")
     ]
     return list(dict.fromkeys(chosen))
 
@@ -49,7 +49,7 @@ def timed(line, folder):
     process = subprocess.Popen(["sh", "line.sh"], cwd=folder, env=settings, **quiet)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = status = os.waitstatus_to_exitcode(status)
-    cell = f"{time.perf_counter() - began:.2f} s, {usage.ru_utime + usage.ru_stime:.2f} cpu, {usage.ru_maxrss >> 10} MB"
+    cell = f"{time.perf_counter() - began:.2f} s, {usage.ru_maxrss >> 10} MB"
     return status, {0: cell, 124: f"over {MOST_SECONDS} s"}.get(status, f"exit {status}")
 
 

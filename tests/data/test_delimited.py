@@ -312,3 +312,9 @@ def test_quotes_that_swallow_rows_earn_a_warning(read, notes, observations, word
     result = read(COOKIE, "id,outcome,note\n" + "".join(f"1,vanilla,{note}\n" for note in notes)).json
     assert (result["observations"], len(result["warnings"])) == (observations, bool(words))
     assert all(word in result["warnings"][0] for word in words)
+
+
+def test_a_header_below_the_limit_is_named(bayes):
+    table = "shop,outcome\nnorth,vanilla\n"
+    assert bayes.exact(COOKIE, stdin="some words\n" * 1000 + table) == ["3/5", "2/5"]
+    assert bayes.run(COOKIE, stdin="some words\n" * 1001 + table).refuses(":1002:", "limit of 1,000 lines")

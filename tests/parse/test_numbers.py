@@ -90,3 +90,8 @@ def test_a_constant_stands_wherever_a_number_can(bayes):
 )
 def test_bad_settings(bayes, setting, words):
     assert bayes.run(with_prior("base", "{base: 10%}"), "--set", setting).refuses(*words)
+
+
+@pytest.mark.parametrize(("threes", "status"), [(3999, 0), (4000, 2)])
+def test_a_point_is_no_digit(bayes, threes, status):
+    assert bayes.run(f"hypotheses: {{a: 0.{'3' * threes}, b: rest}}").status == status

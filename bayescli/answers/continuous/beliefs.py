@@ -122,6 +122,8 @@ def _drawn(estimate: Estimate, prior: Prior, solution: Solution) -> Estimate:
         max(first, 3 * inner - 2 * outer),
         min(last, 3 * outer - 2 * inner),
     )  # a heavy tail would fill the plot
+    if not 0 <= last - first < 1e300:  # its quantiles are beyond floats, so there is nothing to draw
+        return estimate
     unit = Fraction(10) ** int(np.floor(np.log10((last - first) / 4 or 1e-300)))
     start, stop = Fraction(first) // unit * unit, -(-Fraction(last) // unit) * unit
     is_wide = 6 * (last - first) > high - low

@@ -52,9 +52,12 @@ class SplineCurve(Curve):
     def __init__(self, cumulative: Callable[[float], float], draws: Floats, low: float, high: float) -> None:
         from scipy.interpolate import make_interp_spline
 
-        first, self._centre, last = np.quantile(draws, [0.16, 0.5, 0.84]).tolist()
+        first, self._centre, last = np.quantile(draws if len(draws) else [np.nan], [0.16, 0.5, 0.84]).tolist()
         self._width, self._ends = last - first, (low, high)
         knots = np.linspace(self._stretched(np.array(low)), self._stretched(np.array(high)), _FIRST_KNOTS)
+        if not (np.diff(knots) > 0).all():
+            cause = "too few of its values are finite, distinct and meet the condition to show a density"
+            raise UntrustedError(cause, None, "ask for its median or an interval")
         known = {u: cumulative(self._value(u)) for u in knots.tolist()}
         doubts = list(zip(knots[:-1].tolist(), knots[1:].tolist(), strict=True))
         while doubts:

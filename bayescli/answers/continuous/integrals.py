@@ -114,6 +114,7 @@ class Integrals:
             at for field in plan.laws for at, one in enumerate(engine.model.variables) if one.name == field.name
         ]
         self.is_approximate = False
+        self.points = 0  # visited so far
         self.is_simulated = len(plan.dimensions) > limits.QUADRATURE_UNKNOWNS
         self.tolerance = 1e-4 if self.is_simulated else TOLERANCES[len(plan.dimensions)]
 
@@ -281,6 +282,7 @@ class Integrals:
         def leaf(spots: Spots, log_density: Floats) -> Values:
             values = Values.of(log_density, np.zeros((len(log_density), sizes.shape[1] - 1)))
             alive = np.flatnonzero(log_density > least)
+            self.points += len(alive) * rough.widest
             for some in (alive[start : start + step] for start in range(0, len(alive), step)):
                 own = taken(spots, some)
                 logs, ratios = parts(self._at(own, log_density[some], more))

@@ -30,10 +30,11 @@ from bayescli.engines.enumeration import Enumeration
 from bayescli.engines.posterior import Posterior
 from bayescli.engines.supposing import supposed
 from bayescli.engines.unknowns import fixed
+from bayescli.model import limits
 from bayescli.model.axes import Array, Axis
 from bayescli.model.cells import Cells
 from bayescli.model.distributions import Distribution
-from bayescli.model.errors import InputError, quoted
+from bayescli.model.errors import InputError, UntrustedError, quoted
 from bayescli.model.formula import ZERO, Field, Formula, call, number, value_of
 from bayescli.model.queries import Query
 from bayescli.model.weights import Floats, Logs, Weights
@@ -69,6 +70,7 @@ class ContinuousQuestion(Question):
 
     def __init__(self, query: Query, engine: Enumeration, posterior: Posterior, exact: bool) -> None:
         self._is_repeated = False  # whether the same integral is about to be taken many times
+        self._visited = 0
         super().__init__(query, engine, reaching(query, engine, posterior), exact)
 
     @property
@@ -103,6 +105,10 @@ class ContinuousQuestion(Question):
             return super()._measured(formulas, need, level, measure)
         integrals = self._integrals(formulas, need, level)
         result = getattr(integrals.as_points() or integrals, measure)()
+        self._visited += integrals.points
+        if self._visited > limits.QUERY_POINTS:  # a quantile or a mode takes hundreds of integrals
+            cause = f"{quoted(self._query.text)} has not settled within the limit of {limits.QUERY_POINTS:,} points"
+            raise UntrustedError(cause, None, "the formula may jump too often; work from `bayes sample`")
         if integrals.is_simulated:
             warning = f"{self._query.text} joins too many unknowns to integrate, so it was simulated"
             self._engine.warnings[f"{warning}: its error is about {1 / math.sqrt(SIMULATED):.1g} sd"] = None

@@ -14,7 +14,7 @@ from bayescli.engines.posterior import Posterior
 from bayescli.model import limits
 from bayescli.model.axes import Array, TooLargeError
 from bayescli.model.distributions import Distribution, IrrationalError
-from bayescli.model.errors import quoted
+from bayescli.model.errors import InputError, quoted
 from bayescli.model.formula import Formula
 from bayescli.model.queries import Given
 from bayescli.model.rationals import floats
@@ -27,6 +27,7 @@ _NEGLIGIBLE, _LOG_NOTHING = 1e-9, -80.0
 _TAIL = np.concatenate([1.04 ** np.arange(140), 250 * 4.0 ** np.arange(1, 16)]).cumsum()
 _MOST_SPLITS = 60
 _SIMULATED = 100_000
+_SIMULATED_BY_INTEGRALS = 4_000  # each draw from a formula takes several
 
 
 class Bins(NamedTuple):
@@ -82,6 +83,8 @@ class Outcomes:
     def listed(self) -> Array | None:
         if (listed := self._listed()) is None and self._scenes.is_exact:
             raise IrrationalError("a sum without end")
+        if listed is not None and not len(listed):
+            raise self._no_value_error()
         return listed
 
     def _listed(self) -> Array | None:
@@ -196,16 +199,24 @@ class Outcomes:
     @cached_property
     def _simulated(self) -> Floats:
         random, size = np.random.default_rng(0), self._scenes.size
-        values = self._distribution.draw(random, (max(1, _SIMULATED // size), size))
+        is_slow = not self._is_whole and any(law.op == "density" for law in self._law.cases())
+        count = _SIMULATED_BY_INTEGRALS if is_slow else _SIMULATED
+        values = self._distribution.draw(random, (max(1, count // size), size))
         return np.asarray(values, float)
 
     def _edges(self, count: int, reach: float) -> Floats:
         """Quantiles of the prediction, out to so many sds as if it were normal."""
         values = self._simulated
         weights = np.broadcast_to(self._scenes.weights.plain(), values.shape)[np.isfinite(values)]
+        if not weights.any():
+            raise self._no_value_error()
         levels = 1 / (1 + np.exp(-np.sinh(np.linspace(-1, 1, count) * 1.5) * reach * 1.25))
         inner = np.quantile(values[np.isfinite(values)], levels, weights=weights, method="inverted_cdf")
         return np.unique([-np.inf, *inner, np.inf])
+
+    def _no_value_error(self) -> InputError:
+        cause = f"{quoted(self._engine.model.variables[self._position].name)} has no next value to weigh"
+        return InputError(cause, self._law.place, "check its arguments: under them, nothing can be observed")
 
     def _middles(self, bins: Bins) -> Floats:
         """An endless bin is cut as far out again as all the others reach."""

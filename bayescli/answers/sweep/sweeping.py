@@ -76,6 +76,9 @@ class Sweep:
         if findings.is_empty and findings.first_failure:
             with self._naming(findings.first_failure[0]):
                 raise findings.first_failure[1]
+        if not findings.queries:
+            remedy = "give observations that name its groups, or ask something with --query"
+            raise InputError("the problem has no unknown to show yet", None, remedy)
         reading = self._observer.reading
         assert reading is not None
         varied = [

@@ -199,7 +199,8 @@ class Mixed(Enumeration):
 
     def _seen(self, fact: Fact, numbers: Array | None, counts: Counts, stored: Statistics | None) -> Seen:
         numbers, form = None if numbers is None else self.as_ours(numbers), self.form(fact)
-        if stored and (form is None or isinstance(form, NormalForm) != (stored.triangle is not None)):
+        shape = (2, len(form.axes) + 1) if isinstance(form, NormalForm) else (4, 0)
+        if stored and (form is None or stored.shape != shape):
             raise stale_error(f"only sums of {quoted(self.model.variables[getattr(fact, 'variable', 0)].name)}")
         if self.is_exact and (stored or isinstance(form, NormalForm)):
             raise IrrationalError("the state's likelihood" if stored else "the density of Normal")

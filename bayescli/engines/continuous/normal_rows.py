@@ -16,10 +16,12 @@ from bayescli.engines.continuous.terms import Seen
 from bayescli.engines.faults import invalid_at
 from bayescli.model.axes import Axes, Axis
 from bayescli.model.cells import Cells
-from bayescli.model.errors import ImproperError, listed
+from bayescli.model.errors import ImproperError, UntrustedError, listed
 from bayescli.model.formula import ONE, ZERO, Formula, value_of
 from bayescli.model.special import LOG_ROOT_TAU
 from bayescli.model.weights import Floats, Mask
+
+_LARGEST = 1e150
 
 
 def _constant(formula: Formula) -> float:
@@ -112,6 +114,9 @@ class NormalRows:
             one = Cells({axis: np.ones(1) for axis in scale.axes})
             factor = float((one.value(scale) / one.value(first))[0]) if key[0] == "power" else 1.0
             rows, constant = rows / factor, constant - count * math.log(factor)
+        if not (np.abs(rows) <= _LARGEST).all():
+            cause = "a number here is over 1e150 times the sd, and its square would be lost"
+            raise UntrustedError(cause, law.place, "use units that bring the data and the priors nearer to 1")
         self._log_constant += constant
         self._counts[key] = self._counts.get(key, 0.0) + count
         self._pieces.setdefault(key, []).append(

@@ -18,12 +18,25 @@ from bayescli.model.axes import Array, Axes, Axis, Interval, Symbolic, as_array,
 from bayescli.model.cells import Cells
 from bayescli.model.errors import InputError, UntrustedError
 from bayescli.model.family import drawn_from
-from bayescli.model.formula import Formula, call, number, value_of
+from bayescli.model.formula import ONE, Formula, call, number, value_of
 from bayescli.model.landmarks import landmark_cuts, landmarks_to_visit
 from bayescli.model.solving import cuts
 from bayescli.model.weights import Floats
 
 _NEAR = 10  # on an unknown's whole line
+
+
+def _refuse_invalid_constants(law: Formula) -> None:
+    """Closed forms take them as they are. A gamma with a 0 passes: it is only improper."""
+    cell, kinds = Cells({}), law.value.parameters
+    known = law.with_args([ONE if argument.axes else argument for argument in law.args])
+    named = zip(kinds, known.args, strict=True)
+    positive = [] if law.value.name == "Gamma" else [name for name in kinds if kinds[name] == "positive"]
+    zeros = (name for name, argument in named if name in positive and cell.value(argument)[0] == 0)
+    if fault := cell.family(known).fault() or next((f"its {name} is 0, and must be above 0" for name in zeros), ""):
+        error = invalid_at(cell, fault, law.place)
+        error.remedy = "correct the prior's arguments"
+        raise error
 
 
 class Prior:
@@ -37,6 +50,13 @@ class Prior:
         self.is_cut = isinstance(axis.domain, Interval) and axis.domain.is_cut
         self._is_endless: bool | None = None
         self._series: dict[float, Floats] = {}
+        if formula and self.family and axis.is_continuous:
+            if axis in formula.axes:
+                remedy = f"to use it as a formula, write pdf({self.family}(...), {axis.name}) and give a `range`"
+                raise InputError(
+                    "a family's arguments cannot use the parameter that it describes", formula.place, remedy
+                )
+            _refuse_invalid_constants(formula)
 
     @property
     def is_proper(self) -> bool:

@@ -56,10 +56,15 @@ def linear_weights(priors: Sequence[Prior], seen: Sequence[Seen]) -> Axes:
             weights -= prior.formula.args[1].axes
             mean = linear(prior.formula.args[0], frozenset(weights))
             is_plain = mean is not None and not any(part.axes for axis, part in mean.items() if axis)
-            if not is_plain or prior.axis in prior.formula.axes or not factored(prior.formula.args[1]):
+            if not is_plain or prior.axis in prior.formula.axes or not _has_known_factor(prior.formula.args[1]):
                 weights.difference_update(prior.parents if not is_plain else [prior.axis])
         if len(weights) == before:
             return tuple(prior.axis for prior in priors if prior.axis in weights)
+
+
+def _has_known_factor(sd: Formula) -> bool:
+    parts = factored(sd)
+    return parts is not None and bool(0 < Cells({}).value(parts[0])[0] < math.inf)
 
 
 class Regression(Block):
