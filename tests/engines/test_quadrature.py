@@ -294,3 +294,24 @@ def test_a_formula_whose_values_are_cut_off(bayes):
 parameters: {p: 'Beta(1, 1)', r: 'Gamma(2, 2)'}
 likelihood: {k: {formula: 'p * (k == 0) + (1 - p) * pmf(Poisson(r), k)', values: 0..60}}"""
     assert bayes.answers(problem, ["mean(k)", "P(k == 0)"], "3") == near([2 / 3 * 5 / 3, 1 / 3 + 2 / 3 * 0.75**5], 1e-6)
+
+
+@pytest.mark.parametrize("family", ["Cauchy", "Laplace"])
+def test_many_rows_with_a_smooth_likelihood_and_with_a_kinked_one(bayes, family):
+    random = np.random.default_rng(3)
+    x = random.uniform(1, 2, 700).round(5)
+    y = (x + random.standard_t(3, 700)).round(5)
+    slopes = np.linspace(0.4, 1.6, 12_001)
+    law = getattr(stats, family.lower())
+    logs = sum(law.logpdf(one, slopes * at) for at, one in zip(x, y, strict=True)) + stats.norm.logpdf(slopes)
+    weights = np.exp(logs - logs.max())
+    mean = np.average(slopes, weights=weights)
+    sd = np.average((slopes - mean) ** 2, weights=weights) ** 0.5
+    problem = f"parameters: {{b: 'Normal(0, 1)'}}\nlikelihood: {{y: '{family}(b * x, 1)'}}"
+    data = ("--data", bayes.write(csv_text(x=x, y=y), "rows.csv"))
+    edge = slopes[slopes.searchsorted(mean + 7 * sd)] + 5e-5
+    answers = bayes.answers(problem, ["mean(b)", "sd(b)", "log_evidence", f"P(b > {edge})"], *data)
+    assert answers[:3] == pytest.approx([mean, sd, logs.max() + np.log(weights.sum() * 1e-4)], abs=2e-6)
+    assert answers[3] == pytest.approx(weights[slopes > edge].sum() / weights.sum(), rel=1e-3, abs=0)
+    draws = bayes("sample", "problem.yaml", "-n", 2000, *data).numbers[:, 0]
+    assert stats.kstest(draws, lambda at: np.interp(at, slopes, weights.cumsum() / weights.sum())).pvalue > 1e-3
