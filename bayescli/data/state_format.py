@@ -154,7 +154,8 @@ def _tally_entry(tally: Tally, variables: Sequence[Fingerprint]) -> Any:
         }
         for key, (product, correction) in tally.sums.items()
     ]
-    counts_entry = {"steps": tally.steps, "observations": tally.observations, "evidence": tally.summed_evidence}
+    steps = min(tally.steps, limits.OBSERVATIONS)  # some steps bring no observation, so nothing else bounds them
+    counts_entry = {"steps": steps, "observations": tally.observations, "evidence": tally.summed_evidence}
     return {"label": tally.label, **counts_entry, "facts": facts, "sums": sums}
 
 

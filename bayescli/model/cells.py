@@ -104,7 +104,7 @@ class Cells:
 
     def value(self, formula: Formula) -> Array:
         """Allowing for rounding asks for a part's value again, which would double the work at each level of nesting."""
-        if formula.depth <= _SHALLOW:
+        if formula.depth <= (3 if formula.op in ("mod", "round", "floor", "ceil") else _SHALLOW):
             return self._value(formula)
         if recent := self._recent:
             return recent(formula)
