@@ -50,3 +50,17 @@ def test_the_interval_of_a_next_value_with_two_unknowns(bayes):
 
     high = optimize.brentq(lambda y: above(y) - 0.05, 1, 20)
     assert bayes.ask(problem, "interval(y)") == near([1 - high, high], 1e-6)
+
+
+def test_the_mode_and_hdi_of_a_new_member_of_a_hierarchy(bayes):
+    problem = """\
+parameters: {s: 'Uniform(1, 3)', m: {prior: 'Normal(5, s)', for: [a, b]}}
+likelihood: {y: 'Normal(m[a], 2)'}
+"""
+
+    def above(y):
+        return integrate.quad(lambda s: stats.norm.sf(y, 5, np.hypot(s, 2)) / 2, 1, 3)[0]
+
+    high = optimize.brentq(lambda y: above(y) - 0.1, 5, 20)
+    mode, (region,) = bayes.answers(problem, ["mode(y)", "hdi(y, 0.8)"])
+    assert [mode, *region] == near([5, 10 - high, high], 1e-5)

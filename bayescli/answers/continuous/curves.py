@@ -9,20 +9,22 @@ import numpy as np
 from bayescli.answers.curve import Curve
 from bayescli.answers.roots import solve
 from bayescli.engines.continuous.inverses import quantiles
-from bayescli.engines.continuous.marginals import Marginal, Tabulated, distribution_of
+from bayescli.engines.continuous.marginals import Blended, Tabulated
 from bayescli.model.axes import Array
+from bayescli.model.distributions import Distribution
 from bayescli.model.errors import UntrustedError
 from bayescli.model.weights import Floats
 
 _FIRST_KNOTS = 25
 _MOST_KNOTS = 300
 _CLOSE = 2e-6
+_AT_ONCE = 1 << 21
 
 
 class DistributionCurve(Curve):
-    def __init__(self, marginal: Marginal) -> None:
-        self._law = distribution_of(marginal)
-        self.landmarks = marginal.weighty_values if isinstance(marginal, Tabulated) else np.zeros(0)
+    def __init__(self, law: Distribution) -> None:
+        self._law = law
+        self.landmarks = law.weighty_values if isinstance(law, Tabulated) else np.zeros(0)
 
     @cached_property
     def bulk(self) -> tuple[float, float]:
@@ -41,7 +43,8 @@ class DistributionCurve(Curve):
         return float(quantiles(self._law, np.array([float(level)]))[0])
 
     def densities(self, points: Array) -> Array:
-        return self._law.density(points).plain()
+        count = 1 + len(points) * len(self._law.log_weights) // _AT_ONCE if isinstance(self._law, Blended) else 1
+        return np.concatenate([self._law.density(some).plain() for some in np.array_split(points, count)])
 
 
 class SplineCurve(Curve):

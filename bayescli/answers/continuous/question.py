@@ -193,8 +193,10 @@ class ContinuousQuestion(Question):
         if subject.op != "field" or self._condition or len(laws) != 1 or laws[0].op != "family":
             return None
         blocks, is_single = self._solution.blocks_of(laws[0].axes), len(self._axes(subject)) == 1
-        is_closed = normal_form(laws[0]) and all(isinstance(one, Regression) and one.is_closed for one in blocks)
-        if (is_far or is_single) and not is_closed:  # one unknown is quickly integrated again for each value tried
+        is_linear = normal_form(laws[0]) and all(isinstance(one, Regression) for one in blocks)
+        is_closed = is_linear and all(one.is_closed for one in blocks)
+        # One unknown is quickly integrated again for each value that is tried.
+        if (is_far and not is_closed) or (is_single and not is_linear):
             return None
         cloud = Cloud(self._engine, self._posterior, laws[0], Detail(1e-12, _MOST_POINTS))
         if cloud.is_closed or cloud.is_simulated or is_far:
@@ -226,7 +228,10 @@ class ContinuousQuestion(Question):
         if marginal := self._marginal(subject):
             if is_mode:
                 return summaries([marginal], self._exact).mode
-            return objects([DistributionCurve(marginal).highest_density(level)])
+            return objects([DistributionCurve(distribution_of(marginal)).highest_density(level)])
+        if (predictive := self._predictive(subject, is_far=1 - level < 10 * _FAR)) and not predictive.is_discrete:
+            own = DistributionCurve(predictive)
+            return np.array([own.mode()]) if is_mode else objects([own.highest_density(level)])
         draws, within = self._drawn(subject)
         values = np.unique(draws)
         if len(values) < len(draws) / 4:
