@@ -10,11 +10,11 @@ from bayescli.model.functions import ARITIES
 from bayescli.model.labels import Labels
 from bayescli.parse.formula import parse_formula
 from bayescli.parse.nodes import Node, Scalar
+from bayescli.parse.other_names import translation
 from bayescli.parse.syntax import Argument, Call, Chain, Number, Syntax
 
 _STARTS_WITH_A_CALL = re.compile(r"\s*(\w+)\s*\(.*\)\s*", re.DOTALL)
-_KNOWN_AS = {"ln": "log", "expit": "logistic", "sigmoid": "logistic", "comb": "choose", "gaussian": "Normal"}
-_KNOWN_AS |= {"maximum": "Max", "minimum": "Min", "gaussian_kde": "KDE"}
+_OTHER_KEYWORDS = {("Normal", "mu"): "mean", ("Normal", "sigma"): "sd", ("HalfNormal", "sigma"): "sd"}
 
 
 @cache
@@ -76,6 +76,7 @@ def named_arguments(syntax: Call, name: str, names: list[str], signature: str, p
             )
         if (name, keyword) == ("Gamma", "scale"):
             keyword, value = "rate", Chain(("^",), (value, Number("-1", Fraction(-1))))
+        keyword = _OTHER_KEYWORDS.get((name, keyword), keyword)
         if keyword not in names:
             raise InputError(f"{name} has no argument {quoted(keyword)}", place, signature)
         if keyword in found:
@@ -91,9 +92,9 @@ def function_arguments(syntax: Call, place: Place) -> tuple[str, list[Syntax]]:
         raise InputError(f"{family}(...) is a distribution, and a number is needed here", place, remedy)
     if name not in ARITIES:
         known = Labels([*ARITIES, *(other for other in _family_names().names if other != "Gamma")])
-        nearest = _KNOWN_AS.get(name) or known.nearest(name)
+        nearest = known.nearest(name)
         is_product = count == 1 and not nearest and len(name) <= 2
-        remedy = (
+        remedy = translation(name) or (
             f"multiplication needs its star: {syntax.name} * (...)"
             if is_product
             else f"did you mean {quoted(nearest)}?"

@@ -14,6 +14,7 @@ from bayescli.parse.formula import parse_formula
 from bayescli.parse.literals import read_literal
 from bayescli.parse.nodes import Items, Node, Scalar, as_scalar, described, refuse_repeats, repeat_error, scalar_at
 from bayescli.parse.numbers import read_number
+from bayescli.parse.other_names import translation
 from bayescli.parse.rows import checked_label
 from bayescli.parse.syntax import Call
 
@@ -38,6 +39,8 @@ def read_domain(node: Node, constants: Constants, warnings: list[str]) -> Domain
             return _grid(node, syntax, constants)
         if isinstance(syntax, Call) and syntax.name in ("Max", "Min") and not family_name(syntax):
             raise InputError(NOT_IN_A_PRIOR, node, WITH_A_FAMILY)
+        if isinstance(syntax, Call) and not family_name(syntax) and (remedy := translation(syntax.name)):
+            raise InputError(f"expected values or a family, found {described(node)}", node, remedy)
     raise InputError(f"expected values, found {described(node)}", node, FORMS)
 
 

@@ -44,10 +44,16 @@ def read_joint_prior(node: Node, scope: Scope) -> tuple[Formula, ...]:
     return tuple(Formula(one.op, one.args, one.value, part) for one, part in zip(formulas, parts, strict=True))
 
 
+def how_to_relate(condition: str) -> str:
+    return f"to condition on it, ask a query such as P(... | {condition})"
+
+
 def _formula(node: Scalar, scope: Scope, what: str = "this evidence") -> Formula:
     formula = read_formula(node, scope, "prior")
     if fields := sorted(used.name for used in formula.fields if used.kind != "word"):
         remedy = f"observe it instead, as in {{{fields[0]}: ...}}"
+        if sum(name in scope.vocabulary.names for name in fields) > 1:
+            remedy = how_to_relate(node.text)
         raise InputError(f"{what} mentions the observed field {listed(fields)}", node, remedy)
     return formula
 

@@ -14,6 +14,8 @@ from bayescli.model.rationals import TooLongError
 
 _MOST_BITS = limits.NUMBER_DIGITS * math.log2(10)
 _MOST_BITS_TOGETHER = 20 * _MOST_BITS  # exact arithmetic on more could take hours
+_LARGEST = Fraction(10**308)  # past a float's range, though its log is not
+_LOGS: dict[str, Callable[[int], float]] = {"log": math.log, "log2": math.log2, "log10": math.log10}
 _RATIONAL: dict[str, Callable[..., Fraction]] = {
     "+": lambda *terms: reduce(operator.add, terms),
     "*": lambda *factors: reduce(operator.mul, factors),
@@ -25,6 +27,8 @@ _RATIONAL: dict[str, Callable[..., Fraction]] = {
 
 def folded(op: str, args: Sequence[Formula], place: Place) -> Formula:
     values = [arg.value for arg in args if arg.op == "number" and isinstance(arg.value, Fraction)]
+    if op in _LOGS and values and values[0] > 0 and not 1 / _LARGEST < values[0] < _LARGEST:
+        return number(_LOGS[op](values[0].numerator) - _LOGS[op](values[0].denominator))
     if op not in _RATIONAL or len(values) < len(args) or sum(map(_bits, values)) > _MOST_BITS_TOGETHER:
         return Formula(op, args, place=place)
     if op == "^":

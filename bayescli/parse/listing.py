@@ -1,10 +1,12 @@
 """The `observations` key of a problem file: a list, a tally, columns or data files."""
 
 from bayescli.model import limits
-from bayescli.model.errors import InputError, Place
+from bayescli.model.errors import InputError, Place, listed, quoted
 from bayescli.model.labels import fold
 from bayescli.model.problem import DataFile, Observation
-from bayescli.parse.nodes import Items, Node, Pair, Pairs, Scalar, as_list
+from bayescli.parse.domains import is_range, read_domain
+from bayescli.parse.literals import read_literal
+from bayescli.parse.nodes import Items, Node, Pair, Pairs, Scalar, as_list, scalar_at
 from bayescli.parse.numbers import read_count
 from bayescli.parse.observations import OWN_FIELDS, ObservationReader
 from bayescli.parse.vocabulary import NOT_OBSERVED
@@ -12,7 +14,7 @@ from bayescli.parse.vocabulary import NOT_OBSERVED
 Listing = list[tuple[Observation | DataFile, Place]]
 
 
-def read_listing(node: Node, reader: ObservationReader) -> Listing:
+def read_listing(node: Node, reader: ObservationReader, warnings: list[str]) -> Listing:
     listing: Listing = []
     known: dict[str, Observation] = {}
     for item in as_list(node):
@@ -25,7 +27,7 @@ def read_listing(node: Node, reader: ObservationReader) -> Listing:
 
             listing += [(file, item) for file in read_data_files(item, reader.model)]
         elif isinstance(item, Pairs) and _are_columns(item, reader):
-            listing += [(reader.read(row), row) for row in _rows(item)]
+            listing += [(reader.read(row), row) for row in _rows(_columns(item, reader, warnings))]
         elif isinstance(item, Pairs) and _is_tally(item, reader, stands_alone=item is node):
             for key, count in item.pairs:
                 times = (once := reader.read(key)).times * read_count(count, reader.model.constants)
@@ -45,6 +47,40 @@ def _names_a_file(node: Pairs, reader: ObservationReader) -> bool:
 
 def _are_columns(node: Pairs, reader: ObservationReader) -> bool:
     return any(isinstance(value, Items) and reader.fields.matches(key.text) for key, value in node.pairs)
+
+
+def _columns(node: Pairs, reader: ObservationReader, warnings: list[str]) -> Pairs:
+    """Without those that nothing uses, and with ranges written out."""
+    if spare := reader.spare_columns([key for key, _ in node.pairs]):
+        names = listed([key.text for key in spare])
+        warnings.append(f"{spare[0]}: ignored columns that the likelihood does not use: {names}")
+    pairs = [(key, value) for key, value in node.pairs if key not in spare]
+    length = next(len(value.items) for _, value in pairs if isinstance(value, Items))
+    return Pairs(node, [(key, _written_out(key, value, length, reader)) for key, value in pairs])
+
+
+def _written_out(key: Scalar, node: Node, length: int, reader: ObservationReader) -> Node:
+    if not (isinstance(node, Scalar) and node.is_plain and is_range(node)) or reader.readings.declares(
+        key.text, node.text
+    ):
+        return node
+    try:
+        domain = read_domain(node, reader.model.constants, [])
+    except InputError:
+        return node  # a label, or an interval such as 5..inf
+    if reader.vocabulary.names.matches(key.text) and reader.readings.is_value(node.text, node):
+        if domain.size != length:
+            return node
+        cause = f"{quoted(node.text)} could be a value for each row, or an interval that holds every row's value"
+        raise InputError(cause, node, "list the values, or put the interval in quotes")
+    if domain.size != length:
+        cause = f"this range has {domain.size:,} values, and the first list has {length:,}"
+        raise InputError(cause, node, "give each field a value in every row; a label goes in quotes")
+    texts = []
+    for name, value in zip(domain.labels.names, domain.numbers(True), strict=True):
+        literal = read_literal(name, node)
+        texts.append(name if literal and literal.value == value else str(value))  # a name may be rounded
+    return Items(node, [scalar_at(node, text) for text in texts])
 
 
 def _rows(node: Pairs) -> list[Pairs]:

@@ -46,6 +46,16 @@ def member(resolver: "Resolver", syntax: Index, as_position: bool) -> Formula:
         return by_label(
             resolver.covariate(text, "label" if is_field or text in resolver.scope.vocabulary.names else "word")
         )
+    indices = [part.strip() for part in text.split(",")]
+    if index is None and len(indices) > 1 and resolver.use != "query" and (members or group.field in indices):
+        first, second = indices[:2]
+        remedy = (
+            f"declare one parameter with `for: {first}` and one with `for: {second}`, and write"
+            f" a[{first}] + b[{second}]; or give each pair a label in one field, and use `for: pair`"
+        )
+        raise InputError(
+            f"{group.name}[{text}] has more than one index, and a parameter takes one", resolver.place, remedy
+        )
     if not members:
         return by_label(label(text))
     if index is None or is_quoted(index):

@@ -10,7 +10,7 @@ from bayescli.model.formula import Formula
 from bayescli.model.labels import Labels, fold
 from bayescli.model.problem import Parameter
 from bayescli.parse.calls import family_name, is_family
-from bayescli.parse.domains import FORMS, is_range, read_domain
+from bayescli.parse.domains import FORMS, is_range, range_ends, read_domain
 from bayescli.parse.literals import DECIMAL, read_literal
 from bayescli.parse.nodes import Items, Node, Pair, Pairs, Scalar, as_list, as_pairs, as_scalar, keyed, refuse_repeats
 from bayescli.parse.numbers import checked_name
@@ -66,6 +66,7 @@ def read_parameters(node: Node, scope: Scope, warnings: list[str]) -> None:
                 "a parameter has `values`, or else a `range`", parts["range"], "a `range` makes it continuous"
             )
         if "values" in parts:
+            _refuse_unknown_end(parts["values"], scope, f"cut it with joint_prior: {name.text} <= {{}}")
             domain = read_domain(parts["values"], scope.constants, warnings)
         else:
             from bayescli.parse.continuous import read_support
@@ -90,12 +91,22 @@ def _with_axes(parameter: Parameter, each: Node | None, scope: Scope, warnings: 
         if read_literal(each.text, each) or not each.text.strip() or each.text in scope.constants:
             raise InputError("`for` takes the name of a field, or labels", each, FORMS.partition(", linspace")[0])
         return parameter._replace(field=each.text)
+    _refuse_unknown_end(
+        each, scope, "use {} in formulas to leave members out; or write a file for each size, for `bayes compare`"
+    )
     labels = read_domain(each, scope.constants, warnings)
     if labels.size > limits.GROUPS:
         raise InputError(f"`for` goes past the limit of {limits.GROUPS:,} labels", each, "use fewer")
     names = enumerate(labels.labels.names)
     axes = (Axis(f"{parameter.name}[{name}]", parameter.domain, (rank, f"{at:09}")) for at, name in names)
     return parameter._replace(axes=tuple(axes), members=labels.labels)
+
+
+def _refuse_unknown_end(node: Node, scope: Scope, advice: str) -> None:
+    words = (word for end in range_ends(node) for word in re.findall(r"\w+", end.text))
+    if name := next((word for word in words if word in scope.parameters or word in scope.upcoming), None):
+        remedy = f"end it at the largest value, and {advice.replace('{}', name)}"
+        raise InputError(f"a range has fixed ends, and {quoted(name)} is a parameter", node, remedy)
 
 
 def _prior_formula(node: Scalar, parameter: Parameter, scope: Scope) -> Formula | None:

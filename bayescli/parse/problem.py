@@ -78,7 +78,7 @@ def _problem(
     model = _model(sections, scope, warnings)
 
     reader = ObservationReader(model, scope, skip_invalid, by)
-    listing = read_listing(sections["observations"], reader) if "observations" in sections else []
+    listing = read_listing(sections["observations"], reader, warnings) if "observations" in sections else []
     queries = as_list(sections["queries"]) if "queries" in sections else []
     reads_expect = "expect" in sections and (is_checked or overrides.keys().isdisjoint(scope.constants))
     expectations = as_list(sections["expect"]) if reads_expect else []

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import accumulate
 
 from bayescli.model.errors import InputError, quoted
 from bayescli.model.formula import Field, Formula, label, number
@@ -13,7 +14,7 @@ from bayescli.parse.formula import FormulaSyntaxError, parse_question
 from bayescli.parse.nodes import Scalar, scalar_at
 from bayescli.parse.numbers import read_number
 from bayescli.parse.readings import Readings
-from bayescli.parse.resolver import Resolver
+from bayescli.parse.resolver import HOW_TO_COMBINE, Resolver
 from bayescli.parse.scope import Scope
 from bayescli.parse.syntax import Argument, Name, Number, Syntax
 
@@ -29,11 +30,28 @@ FORMS = {
 _KINDS = Labels(FORMS)
 _KNOWN_AS = {"std": "sd", "var": "sd", "variance": "sd", "e": "mean", "prob": "P", "pr": "P", "ci": "interval"}
 _CALL = re.compile(r"(\w+)\s*(?:\((.*)\))?", re.DOTALL)
+_REPEAT = re.compile(r"(?:^|(?<=\|))([^|*×]++)[*×]\s*+\d++\s*+(?=$|\|)")
 _CONDITIONS = 'write labels and comparisons, joined by and, or and not, with at most one "|"'
 DEFAULT_LEVEL = Fraction(9, 10)
 
 
 def read_query(node: Scalar, scope: Scope) -> Query:
+    try:
+        return _query(node, scope)
+    except InputError:
+        if _is_arithmetic_on_queries(node.text):
+            raise InputError("queries do not combine", node, HOW_TO_COMBINE) from None
+        raise
+
+
+def _is_arithmetic_on_queries(text: str) -> bool:
+    depths = accumulate((letter == "(") - (letter == ")") for letter in text)
+    outside = "".join(letter for letter, depth in zip(text, depths, strict=True) if depth <= 0)
+    has_query = any(name in FORMS for name in re.findall(r"\b(\w++)\(", text))
+    return has_query and text.count("(") == text.count(")") and any(sign in outside for sign in "+-*/^")
+
+
+def _query(node: Scalar, scope: Scope) -> Query:
     kind, inside = _kind(node, scope)
     form = FORMS[kind]
     if kind == "best_option" or form in ("option", "variable"):
@@ -48,6 +66,14 @@ def read_query(node: Scalar, scope: Scope) -> Query:
     resolver = Resolver(scope, node, "query")
     if form == "condition" and (event := resolver.event(inside)):
         return Query(node.text, kind, node, (event,))
+    for repeat in _REPEAT.finditer(inside) if form == "condition" else ():
+        if (
+            scope.vocabulary.words.matches(word := repeat[1].strip().removeprefix("next "))
+            and word not in scope.parameters
+        ):
+            remedy = "`bayes tree` shows runs of draws; for a count of independent ones, add a Binomial variable"
+            cause = f"{quoted(repeat[0].strip())} is several draws, and a query sees one next value"
+            raise InputError(cause, node, remedy)
     arguments, given = _parsed(inside, node, scope)
     named = {argument.keyword: argument for argument in arguments if argument.keyword}
     if len(named) < sum(bool(argument.keyword) for argument in arguments):

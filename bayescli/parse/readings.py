@@ -25,6 +25,8 @@ Number = Fraction | float
 _BOUND = re.compile(r"(>=|<=|[<>≥≤])\s*(.+)")
 _INTERVAL = re.compile(r"(.+?)(?<!\s)\s*+(?<!\.)\.\.(?!\.)\s*(.+)")
 _BRACKETED = re.compile(r"\s*\(\s*([\d.,]+%?)\s*\)\s*")
+_REPEATED = re.compile(r"[*×]\s*+\d++\s*+\Z")
+_HOW_TO_REPEAT = "a field holds one value: put the count in a field or a column `times`, as in times: [1, 1, 4]"
 _ENDS = {">": "()", ">=": "[)", "≥": "[)", "<": "()", "<=": "(]", "≤": "(]"}
 _INFINITIES = {"inf": math.inf, "-inf": -math.inf}
 _LARGEST = Fraction(10**308)
@@ -103,6 +105,13 @@ class Readings:
             return Fraction(date_part(node.text, need.kind, node))
         return self._required_number(node.text, node, need.name)
 
+    def declares(self, name: str, label: str) -> bool:
+        """Whether the problem lists this label for that field."""
+        names = self._vocabulary.names
+        if name in names and self._vocabulary.value_of(names.matches(name)[0], label) is not None:
+            return True
+        return any(need.name == name and labels.matches(label) for need, labels in self._choices.items())
+
     def _chosen(self, labels: Labels, node: Scalar, name: str) -> str:
         position = labels.find(node.text)
         if position is None and (number := self.number(node.text, node)) is not None:
@@ -141,6 +150,7 @@ class Readings:
         if (answer := ANSWERS.get(fold(text))) is not None:
             return Fraction(answer == YES)
         remedy = "write a number like 2.5, with no unit, or NA if it was not observed"
+        remedy = _HOW_TO_REPEAT if _REPEATED.search(text) else remedy
         raise InputError(f"{quoted(text.strip())} is not a number, and {quoted(name)} needs one", place, remedy)
 
     def _censored(self, text: str, place: Place) -> tuple[str, list[Number]] | None:
@@ -202,6 +212,7 @@ class Readings:
             if numbers is not None and len(equal := (numbers == number).nonzero()[0]) == 1:
                 return int(equal[0])
         remedy = "" if self._skip_invalid else variable.outcomes.advice(node.text, "outcomes")
+        remedy = _HOW_TO_REPEAT if _REPEATED.search(node.text) else remedy
         raise InputError(f"{quoted(node.text.strip())} is not an outcome of {quoted(variable.name)}", node, remedy)
 
     def _is_blank(self, name: str, node: Scalar) -> bool:

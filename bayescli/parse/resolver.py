@@ -27,6 +27,10 @@ from bayescli.parse.syntax import Call, Chain, Conditional, Index, Name, Number,
 # What a formula may mention besides constants and parameters: an undeclared name in a model is a covariate.
 Use = Literal["constant", "prior", "model", "query"]
 HOW_TO_WRITE = "write a number like 0.75, 3/4, 75% or 1e-3, odds like 1:3, or a formula"
+HOW_TO_COMBINE = (
+    "ask each by itself; a sum of probabilities is one mean of conditions, as in mean((a > b) + (a == b) / 2)"
+)
+_SUMMARIES = ("mean", "median", "sd", "std", "var", "scale", "standardize")
 _BUILT_IN = {"pi": math.pi, "inf": math.inf}
 _WORDS = re.compile(r"\w+(?: +\w+)+")
 _UNKNOWN = {
@@ -246,6 +250,12 @@ class Resolver:
             error.remedy = (
                 f"centre it on 0, and add the two in the likelihood, as in u[{name}] + v[{self._member_of.field}]"
             )
+        elif self.use == "prior" and self._member_of and (each := self._member_of.field):
+            advice = (
+                f"if {name} is a field, a prior cannot use it: centre this prior on 0, and add the rest in the"
+                f" likelihood, as in a + b * {name} + {self._member_of.name}[{each}]"
+            )
+            error.remedy = f"{advice}\notherwise, {error.remedy}"
         if self.use != "model":
             raise error
         scope.covariates.setdefault(name, error)
@@ -261,6 +271,8 @@ class Resolver:
 
     def _call(self, syntax: Call) -> Formula:
         refuse_as_a_number(self, syntax)
+        if syntax.name in _SUMMARIES:
+            self._refuse_summary(syntax)
         name, arguments = function_arguments(syntax, self.place)
         first = arguments[0]
         if name in ("pdf", "pmf", "cdf", "sf"):
@@ -280,6 +292,13 @@ class Resolver:
         if name in ("sum", "prod"):
             return self._series(name, *arguments)
         return self.node(name, *map(self.number, arguments))
+
+    def _refuse_summary(self, syntax: Call) -> None:
+        if self.use == "query":
+            raise InputError("one query cannot stand inside another", self.place, HOW_TO_COMBINE)
+        cause = f"{syntax.name}() is not a function: a formula sees one observation at a time"
+        remedy = "work it out and declare it under `constants`, as in {centre: 45}, then write x - centre"
+        raise InputError(cause, self.place, remedy)
 
     def _series(self, name: str, term: Syntax, counter: Syntax, *ends: Syntax) -> Formula:
         if not isinstance(counter, Name):
