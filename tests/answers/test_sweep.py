@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from bayescli.answers.sweep import sweeping
-from bayescli.data import files
+from bayescli.data import file_source
 from bayescli.data.samples import SampleFiles
 from bayescli.engines.likelihoods import Likelihoods
 from bayescli.model.errors import Source
@@ -160,14 +160,14 @@ def test_observations_may_name_the_constant(column, arguments, stdin):
 
 
 def test_a_prior_on_a_grid_costs_one_reading_and_one_likelihood(bayes, column, calls):
-    read, worked = calls(files, "file_blocks"), calls(Likelihoods, "total")
+    read, worked = calls(file_source, "file_blocks"), calls(Likelihoods, "total")
     found = column(GRID, "mean(m)", "spread=linspace(0.1, 5, 50)", "--data", bayes.write(csv_text(x=XS), "x.csv"))
     assert found == near([grid_mean(spread) for spread in np.linspace(0.1, 5, 50)])
     assert (len(read), len(worked)) == (1, 1)
 
 
 def test_a_constant_in_the_likelihood_costs_one_reading(bayes, column, calls):
-    read = calls(files, "file_blocks")
+    read = calls(file_source, "file_blocks")
     found = column(GRID, "mean(m)", "noise=1..3", "spread=1,2", "--data", bayes.write(LINES, "x.txt"))
     assert found == near([grid_mean(spread, noise) for noise in (1, 2, 3) for spread in (1, 2)])
     assert len(read) == 1

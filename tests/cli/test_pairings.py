@@ -43,7 +43,7 @@ ORACLES = {
     "quadrature": (LINE, *LOGISTIC),
     "mcmc": (LINE, *LOGISTIC),
 }
-METHODS = {"closed": "closed form", "regression": "linear regression", "quadrature": "quadrature", "mcmc": "mcmc"}
+METHODS = {"closed": "closed form", "regression": "linear regression", "quadrature": "quadrature", "mcmc": "MCMC"}
 
 
 def reasons(command, engine, source, output):

@@ -56,7 +56,8 @@ class Prior:
                 raise InputError(
                     "a family's arguments cannot use the parameter that it describes", formula.place, remedy
                 )
-            _refuse_invalid_constants(formula)
+            if (law := drawn_from(formula)).op == "family":
+                _refuse_invalid_constants(law)
 
     @property
     def is_proper(self) -> bool:

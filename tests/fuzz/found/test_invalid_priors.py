@@ -24,3 +24,8 @@ def test_a_continuous_prior_with_a_bad_argument_is_named(bayes, prior, law, faul
 
 def test_an_improper_gamma_still_has_its_closed_form(bayes):
     assert bayes.ask(problem("Gamma(1/2, 0)", "Poisson(p)"), "mean(p)") == near((1 / 2 + 2) / 2)
+
+
+@pytest.mark.parametrize("prior", ["Max(Normal(0, -1), 3)", "Min(Max(Normal(0, 0), 2), 2)", "Max(Normal(0, 1), -1)"])
+def test_an_extreme_of_an_invalid_family(bayes, prior):
+    assert bayes.run(f"parameters: {{m: '{prior}'}}").refuses("problem.yaml:1")
