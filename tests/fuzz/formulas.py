@@ -93,6 +93,11 @@ class Formulas:
 
     def family(self, depth=1, among=tuple(FAMILIES)):
         dice = self._dice
+        if dice.chance(0.06):
+            each = dice.one(*[self.family(depth - 1, among)] * 3, dice.usually("y"))
+            return f"{dice.one('Max', 'Min')}({each}, {self._argument('n', depth)})"
+        if dice.chance(0.04):
+            return f"KDE(past{dice.one('', ', ' + self._argument('sd', 0))})"
         name = dice.usually(*among)
         parameters = FAMILIES[name].parameters if name in FAMILIES else ["a"] * dice.randrange(3)
         by_name = dice.chance(0.1)

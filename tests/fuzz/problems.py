@@ -62,6 +62,9 @@ class Problems:
             tree["without_replacement"] = dice.some(names.variables, 1, 1)
         if not names.unknowns and dice.chance(0.15):
             tree |= {"target": dice.usually("kind"), "weights": {"y": dice.number("0.5", "1", "0")}}
+        if names.unknowns and dice.chance(0.1):
+            formulas = self._formulas()
+            tree["joint_prior"] = dice.one(formulas.condition(0), [f"abs({formulas.number(self._depth)})"])
         if dice.chance(0.15):
             tree["decision"] = self._decision()
         if dice.chance(0.8):
@@ -70,6 +73,8 @@ class Problems:
             tree["queries"] = [query(dice, names)]
         if dice.chance(0.1):
             tree["expect"] = {query(dice, names): dice.one(expected(dice), expected(dice), [dice.number()] * 2)}
+        if "KDE" in str(tree):
+            tree["samples"] = {"past": [dice.number("0.2", "0.5", "1", "3") for _ in range(dice.one(1, 3, 5))]}
         return tree
 
     def _formulas(self, *more):
