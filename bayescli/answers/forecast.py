@@ -76,7 +76,13 @@ class Forecast:
         """[column, row]"""
         count = count_of(fields)
         if self._cloud is None:
-            return np.array([[self._asked("mean", one, {})] for one in self._indicators()], float)
+            shares, subjects = tuple(one.value for one in self._law.args), self._indicators()
+            is_simplex = len(shares) == len(subjects) and shares == getattr(self._engine, "simplexes", {}).get(
+                shares[0]
+            )
+            return np.array(
+                [[self._asked("mean", one, {})] for one in (self._law.args if is_simplex else subjects)], float
+            )
         if self._cloud.is_sampled:
             draws = (
                 f"{len(self._cloud):,} draws, so their Monte Carlo error is up to about 0.03 of the parameters' doubt"

@@ -30,7 +30,11 @@ def predictions(engine: Enumeration, posterior: Posterior) -> Iterator[Predictio
     """For the variables that need no covariate, where that is cheap."""
     for position, variable in enumerate(engine.model.variables[:_MOST_VARIABLES]):
         try:
-            if not variable.needs and (prediction := _prediction(engine, posterior, position)):
+            if (
+                not variable.needs
+                and variable.law.is_bound
+                and (prediction := _prediction(engine, posterior, position))
+            ):
                 yield prediction
         except InputError:
             continue  # a query for it says why not
@@ -74,7 +78,8 @@ def _forecast(engine: Enumeration, posterior: Posterior, position: int) -> Predi
     columns = Forecast(engine, posterior, position, {}, DEFAULT_LEVEL).at({})
     if variable.outcomes:
         chances = np.array([columns[0, 0], 1 - columns[0, 0]]) if variable.is_bernoulli else columns[:, 0]
-        return Prediction(variable.name, variable.outcomes.names, Logs.lift(chances[None]))
+        is_known = np.isfinite(chances).all()
+        return Prediction(variable.name, variable.outcomes.names, Logs.lift(chances[None])) if is_known else None
     return Prediction(variable.name, mean=columns[0], sd=columns[1], interval=(columns[2], columns[3]))
 
 

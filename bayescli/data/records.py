@@ -75,7 +75,7 @@ def any_table(block: Block, wanted: Wanted) -> Table:
                 cells[name][row] = text
         except InputError as error:
             faults[row] = Fault(error.cause, error.remedy)
-    words = {used.name for used in wanted.words}
+    words = {used.name for used in wanted.words}.difference(*wanted.numbers_and_dates)
     columns = {name: Column.of_texts(texts) for name, texts in cells.items() if name not in words or any(texts)}
     return Table(columns, len(lines), lambda row, _: block.place(lines[row][0]), faults=faults)
 

@@ -154,8 +154,9 @@ def _tally_entry(tally: Tally, variables: Sequence[Fingerprint]) -> Any:
         }
         for key, (product, correction) in tally.sums.items()
     ]
-    steps = min(tally.steps, limits.OBSERVATIONS)  # some steps bring no observation, so nothing else bounds them
-    counts_entry = {"steps": steps, "observations": tally.observations, "evidence": tally.summed_evidence}
+    # These two are only shown, and nothing else bounds them.
+    steps, evidence = (min(count, limits.OBSERVATIONS) for count in (tally.steps, tally.summed_evidence))
+    counts_entry = {"steps": steps, "observations": tally.observations, "evidence": evidence}
     return {"label": tally.label, **counts_entry, "facts": facts, "sums": sums}
 
 

@@ -267,7 +267,7 @@ class Cells:
             cause = f"the unknowns and the counters here go past the limit of {limits.GRID_AXES} in one grid"
             raise InputError(cause, formula.place, "nest fewer sums")
         low, high = first.min(), last.max()
-        terms = max(1, high - low + 1) * self._repeats if high == high and low == low else np.inf
+        terms = max(1, high - low + 1) * self._repeats if np.isfinite([low, high]).all() else np.inf
         if terms > limits.SUM_TERMS or terms * max(self._whole_size, math.prod(self.shape)) > limits.SUM_WORK:
             limit = f"{limits.SUM_TERMS:,} terms, or {limits.SUM_WORK:,} over all cells"
             cause = f"{formula.op}() goes past the limit of {limit}"

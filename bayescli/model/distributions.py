@@ -186,13 +186,16 @@ class FamilyAt(Distribution):
             weights: Weights = Logs(reduce(add, (term.log() for term in self._family.terms(x, *self._arguments))))
         else:
             self._require_rational()
-            weights = Fractions(
-                reduce(
-                    partial(rationals.safely, mul), (term.exact() for term in self._family.terms(x, *self._arguments))
-                )
-            )
+            weights = Fractions(self._exact_product(x))
         weights = weights.broadcast(np.broadcast_shapes(weights.shape, x.shape))
         return self._checked(weights, self._supports(x)).valid(x == x)
+
+    def _exact_product(self, x: Array) -> Array:
+        try:
+            terms = [term.exact() for term in self._family.terms(x, *self._arguments)]
+        except OverflowError:  # a fraction past a float's range has met a float
+            raise IrrationalError(f"this density of {self._family.name}") from None
+        return as_array(reduce(partial(rationals.safely, mul), terms))
 
     def total(self, x: Array, counts: Array, separated: Separated | None = None) -> Weights:
         """With `separated`, the family's separable argument is that, and stands here only for its validity."""

@@ -53,7 +53,7 @@ def _counting(name: str) -> Callable[..., Array]:
 
 
 def _exact_choose(n: Fraction, k: Fraction) -> Fraction:
-    rationals.admit(min(k, n - k) * math.log10(n + 1) if 0 <= k <= n else 0)
+    rationals.admit(min(int(k), int(n - k), 10**9) * math.log10(int(n) + 1) if 0 <= k <= n else 0)
     return Fraction(math.comb(int(n), int(k)) if 0 <= k <= n else 0)
 
 

@@ -32,7 +32,7 @@ def test_every_shipped_problem_fits_the_terminal(bayes, monkeypatch, width):
     monkeypatch.setenv("COLUMNS", str(width))
     for path in PROBLEMS.glob("*.yaml"):
         outcome = bayes("run", path)
-        assert (outcome.status, outcome.err) == (0, ""), path
+        assert (outcome.status, bool(outcome.err)) == (0, path.stem == "locomotive"), path  # its cap decides its mean
         assert max(map(cell_len, outcome.out.splitlines())) <= width, outcome.out
 
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial import legendre
 
+from bayescli.model.errors import UntrustedError
 from bayescli.model.weights import Counts, Floats, Mask
 
 _COUNT = 15
@@ -110,6 +111,9 @@ def integrate(integrand: Integrand, guide: Guide, floors: Floats, hints: Floats,
     count = len(guide.centre)
     bounds = guide.stretched(np.arange(count)[:, None], np.array(guide.limits))
     lines, starts, ends = _first_panels(guide, bounds)
+    if not len(lines):
+        cause = "an unknown's range is too narrow, beside its size, for a float to tell its values apart"
+        raise UntrustedError(cause, None, "use other units, or measure it from a nearer origin")
     # Rounding in the position, and in the terms of a density that is this narrow, bounds what can be had.
     noise = 3e-15 * (np.abs(guide.centre) / guide.width + (0 if guide.is_free else np.minimum(guide.width**-2, 1e11)))
     scales, open_panels, done = np.maximum(floors, hints), list[Panels](), list[Panels]()
