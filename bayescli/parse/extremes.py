@@ -3,10 +3,13 @@
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from bayescli.model.errors import InputError, Place, quoted
 from bayescli.model.family import Extremum
 from bayescli.model.formula import Formula, number
 from bayescli.model.problem import Row, Variable
+from bayescli.model.rationals import floats
 from bayescli.parse.calls import extreme_name, family_name, named_arguments
 from bayescli.parse.labelled import Labelled
 from bayescli.parse.scope import Scope
@@ -87,7 +90,8 @@ def read_extreme(resolver: "Resolver", syntax: Call) -> Formula:
         raise InputError(f"{name} starts with a family, or the name of an observed variable", place, remedy)
     n = resolver.number(count)
     if n.op == "number" and not (n.value >= 1 and n.value % 1 == 0):
-        cause = f"the n of {name}(distribution, n) is {float(n.value):g}, and must be a whole number from 1 up"
+        found = floats(np.array([n.value], object))[0]
+        cause = f"the n of {name}(distribution, n) is {found:g}, and must be a whole number from 1 up"
         raise InputError(cause, place, "it is the number of draws")
 
     def of(each: Formula) -> Formula:

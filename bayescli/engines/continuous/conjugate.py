@@ -88,7 +88,7 @@ class Shares(_Conjugate):
             np.array([*own, sum(own)], object if self._exact else float) for own in (self._before, self._counts)
         )
         if self._exact:
-            if not all(count % 1 == 0 for count in counts):
+            if not (rationals.is_rational(firsts) and all(count % 1 == 0 for count in counts)):
                 raise IrrationalError("the evidence")
             *parts, whole = rationals.rising(firsts, counts)
             return Fractions(np.array([self._factor * math.prod(parts) / whole], object))

@@ -69,7 +69,7 @@ class Coordinate(NamedTuple):
         if self.is_free:
             return -(10.0**decades), 10.0**decades
         reach, unit = decades * math.log(10), math.log(high - low) if math.isfinite(high - low) else 0.0
-        first, last = (math.log(abs(end) * _NEAREST) - unit if 0 < abs(end) < math.inf else -reach for end in self)
+        first, last = (math.log(abs(end) * _NEAREST) - unit if 1e-290 < abs(end) < math.inf else -reach for end in self)
         return min(first, -5.0) if unit else first, max(-last, 5.0) if unit else -last
 
     def snapped(self, x: Floats, within: Floats | float) -> Floats:

@@ -45,3 +45,16 @@ def test_a_range_that_a_float_cannot_divide(bayes):
     outcome = bayes.run(problem + "\nlikelihood: {y: Exponential(p)}", ">=1", "--format", "json")
     assert outcome.status == 3
     assert "unexpected" not in outcome.err
+
+
+def test_an_end_that_is_nearly_the_least_float(bayes):
+    assert bayes.ask("parameters: {q: 'Uniform(5e-324, 0.9)'}", "mean(q^2)") == near(0.27, 1e-6)
+
+
+def test_an_irrational_prior_has_no_exact_answer(bayes):
+    problem = "parameters: {p: 'Beta(exp(3), 2)'}\nlikelihood: {y: Bernoulli(p)}"
+    assert bayes.run(problem, "1*300", "--exact").refuses("--exact")
+
+
+def test_a_count_of_draws_past_a_float(bayes):
+    assert bayes.run("parameters: {q: 'Max(Normal(0, 1), -1e400)'}").refuses("whole number")
