@@ -126,7 +126,7 @@ BOMB = "parameters: {x: 1..3}\ndefine:\n  d0: x\n" + "".join(f"  d{i + 1}: d{i} 
         ("exp(x, 2)", ["exp() takes 1 argument"]),
         ("pdf(Normal(0), x)", ['needs its argument "sd"', "Normal(mean, sd)"]),
         ("pdf(Normal(0, 1, 2), x)", ["takes 2 arguments"]),
-        ("pdf(Normal(0, sigma=1), x)", ['no argument "sigma"']),
+        ("pdf(Normal(0, width=1), x)", ['no argument "width"']),
         ("pdf(Nromal(0, 1), x)", ['did you mean "Normal"']),
         ("2 * Normal(0, 1)", ["is a distribution"]),
         ("2x", ["star"]),
