@@ -85,11 +85,12 @@ def _warning(engine: Enumeration, posterior: Posterior, axis: Axis) -> str:
 
 def _sway(values: Floats, logs: Floats) -> float:
     """In sds, how far the mean would move if a tail that falls at the last value went on as a power, as far again."""
-    distances = np.abs(values - values[0]) / abs(values[-1] - values[0])
-    widths, chances = np.diff(distances[-3:]), np.exp(logs)
-    heights = logs[-2:] - np.log(widths)
-    if not -np.inf < heights[1] < heights[0] - 1e-9:
+    span = abs(values[-1] - values[0])
+    heights = logs[-2:] - np.log(np.abs(np.diff(values[-3:])) / span)
+    # A tail this low cannot move the mean by much of one step, and a large grid is costly to go through.
+    if not -4 * np.log(len(values)) < heights[1] < heights[0] - 1e-9:
         return 0.0
+    distances, chances = np.abs(values - values[0]) / span, np.exp(logs)
     power, beyond = (heights[1] - heights[0]) / -np.log(distances[-2]), np.linspace(1, 2, 2001)[1::2]
     more = np.exp(heights[1]) * beyond**power / len(beyond)
     mean = chances @ distances

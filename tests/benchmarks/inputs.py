@@ -232,6 +232,6 @@ def write(folder, commands):
     if "thousand" in commands.split():
         (folder / "thousand").mkdir(exist_ok=True)
         texts = [path.read_text() for path in sorted(PROBLEMS.glob("*.yaml"))]
-        tables = [text for text in texts if "\nparameters:" not in text]
+        tables = [text for text in texts if "\nparameters:" not in text and "Max(" not in text]
         for number in range(1000):
             (folder / f"thousand/{number}.yaml").write_text(tables[number % len(tables)])
