@@ -59,8 +59,10 @@ def compare_models(
 
 
 def _is_problem(argument: str, options: SourceOptions) -> bool:
-    """After `--data *.csv`, the other files are data."""
-    return argument.lower().endswith((".yaml", ".yml")) or (os.path.exists(argument) and not options.data)
+    """A shell turns `--data *.csv` into one option and many arguments, so files with its suffix are data."""
+    suffix = os.path.splitext(argument)[1].lower()
+    is_data = suffix and any(path.lower().endswith(suffix) for path in options.data)
+    return suffix in (".yaml", ".yml") or (os.path.exists(argument) and not is_data)
 
 
 def _candidates(paths: Sequence[str], problems: Sequence[Problem], options: SourceOptions) -> Iterator[Candidate]:

@@ -128,3 +128,10 @@ def test_too_many_refits_are_refused_before_the_first(bayes, monkeypatch):
     monkeypatch.delattr("bayescli.answers.scores._Scorer._refitted")
     problem = "parameters: {a: 0..3, b: 6..9}\nlikelihood: {y: 'Uniform(a, b)'}\nobservations: [1.5, 4, 7.5]"
     assert "limit of 1 observations" in bayes.run(problem, "-q", "loo").err
+
+
+def test_with_data_a_problem_file_may_have_any_name(bayes):
+    problems = bayes.write(FAIR, "fair"), bayes.write(BIASED, "biased.json")
+    files = bayes.write("heads\n", "one.txt"), bayes.write("heads\ntails\n", "two.txt")
+    models = bayes("compare", *problems, "--data", *files, "--format", "json").json["models"]
+    assert [one["log_evidence"] for one in models] == near([math.log(1 / 8), math.log(1 / 12)], 1e-6)
